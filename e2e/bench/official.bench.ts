@@ -7,9 +7,9 @@ import { type Browser, type Page, test } from '@playwright/test';
 import { serverScript } from '../drivers/screen';
 import { CLI } from '../servers/process';
 import { report, times } from './report';
-import { median, timeInPage } from './stopwatch';
+import { longestTask, median, observeTasks, timeInPage } from './stopwatch';
 
-/** The folder of @modelcontextprotocol/inspector, installed anywhere. */
+/** The folder of @modelcontextprotocol/inspector, installed anywhere. Without it, Loupe is timed alone. */
 const FOLDER = process.env.INSPECTOR;
 const LOAD = serverScript('load-server.mjs');
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
@@ -34,7 +34,7 @@ const official: typeof loupe = {
   pageArgs: [],
   listArgs: ['--cli', process.execPath, LOAD, '--method', 'tools/list'],
   connect: 'main [role=switch]',
-  listed: (count) => ({ selector: 'main h3', text: `Tools (${count})`, onTheWay: 'input[value=Tools]:not(:checked)' }),
+  listed: (count) => ({ selector: 'main h2', text: `Tools (${count})`, onTheWay: 'input[value=Tools]:not(:checked)' }),
   async call(page, tool, field, value) {
     const close = page.getByRole('button', { name: 'Close results' });
     if (await close.isVisible()) await close.click();
@@ -64,6 +64,7 @@ const session = (browser: Browser, product: typeof loupe, extra: number) =>
     const load = { command: process.execPath, args: [LOAD, '--tools', String(extra)] };
     writeFileSync(config, JSON.stringify({ mcpServers: { load } }));
     const page = await browser.newPage();
+    await page.addInitScript(observeTasks);
     await page.waitForTimeout(500);
     const began = performance.now();
     const child = spawn(process.execPath, [product.script(), '--config', config, ...product.pageArgs], { env });
@@ -82,13 +83,14 @@ const session = (browser: Browser, product: typeof loupe, extra: number) =>
           .reduce((sum, { name, decodedBodySize }) => sum + (/\.m?js$/.test(name) ? decodedBodySize : 0), 0),
       );
       const list = await timeInPage(page, { click: product.connect }, product.listed(5 + extra));
-      if (extra > 0) return { start, list };
+      if (extra > 0) return { start, list, task: await longestTask(page) };
       const echoes = [];
       for (let index = 0; index < 7; index++) echoes.push(await product.call(page, 'echo', 'text', `number ${index}.`));
-      return { start, script, echo: median(echoes), rows: await product.call(page, 'big_json', 'rows', '100000') };
+      const rows = await product.call(page, 'big_json', 'rows', '100000');
+      return { start, script, echo: median(echoes), rows, task: await longestTask(page) };
     } finally {
-      await page.context().close();
       if (child.kill()) await once(child, 'exit');
+      await page.context().close();
     }
   });
 
@@ -103,8 +105,7 @@ const listFromCli = (product: typeof loupe) =>
   });
 
 test('beside the official Inspector', async ({ browser }) => {
-  test.skip(!FOLDER, 'Set INSPECTOR to the folder of @modelcontextprotocol/inspector, and use Node 22 or later.');
-  const runs = new Map([loupe, official].map((product) => [product, []]));
+  const runs = new Map((FOLDER ? [loupe, official] : [loupe]).map((product) => [product, []]));
   for (let round = 0; round < ROUNDS; round++)
     for (const [product, taken] of runs)
       taken.push(await session(browser, product, 0), await session(browser, product, 5000));
@@ -112,16 +113,18 @@ test('beside the official Inspector', async ({ browser }) => {
     for (const [product, taken] of runs) taken.push(await listFromCli(product));
   const both = (key: string) => [...runs.values()].map((taken) => median(taken.flatMap((run) => run[key] ?? [])));
   for (const [work, key, share] of [
-    ['Start to a usable page', 'start', 0.7],
-    ['Connect and list 5,000 tools', 'list', 0.3],
-    ["Click to an echo's result", 'echo', 0.6],
-    ['Show a 100,000-row JSON result', 'rows', 0.25],
-    ['List tools from the CLI', 'cli', 0.8],
+    ['Start to a usable page', 'start', 0.5],
+    ['Connect and list 5,000 tools', 'list', 0.15],
+    ["Click to an echo's result", 'echo', 0.35],
+    ['Show a 100,000-row JSON result', 'rows', 0.1],
+    ['List tools from the CLI', 'cli', 0.4],
   ]) {
     const [ours, theirs] = both(key);
-    report(work, times(ours, theirs), `≤ ${share}×`, ours <= share * theirs);
+    if (FOLDER) report(work, times(ours, theirs), `≤ ${share}×`, ours <= share * theirs);
+    else console.log(`${work}: ${Math.round(ours)} ms. Set INSPECTOR to compare it.`);
   }
-  const [ours, theirs] = both('script').map((bytes) => Math.round(bytes / 1000));
-  const figure = `${ours} kB / ${theirs} kB = ${(ours / theirs).toFixed(2)}×`;
-  report('JavaScript on the first page', figure, '≤ 0.4×', ours <= 0.4 * theirs);
+  const [script] = both('script').map((bytes) => Math.round(bytes / 1000));
+  report('JavaScript on the first page', `${script} kB`, '≤ 808 kB', script <= 808);
+  const task = Math.max(...runs.get(loupe).map((run) => run.task ?? 0));
+  report('Longest task in the page, from the start', task ? `${task} ms` : 'under 50 ms', '≤ 100 ms', task <= 100);
 });

@@ -42,8 +42,10 @@ export function timeInPage(page: Page, action: Action, sight: Sight): Promise<nu
         find(action.fill).select();
         document.execCommand('insertText', false, action.text);
       }
-      do await frame();
-      while (!seen());
+      do {
+        await frame();
+        if (performance.now() - began > 60_000) throw new Error(`Not seen in a minute: ${JSON.stringify(sight)}`);
+      } while (!seen());
       // A task queued in an animation frame runs after that frame's paint.
       await new Promise((resolve) => setTimeout(resolve));
       return performance.now() - began;
@@ -52,15 +54,21 @@ export function timeInPage(page: Page, action: Action, sight: Sight): Promise<nu
   );
 }
 
-/** Starts watching for long tasks. The result gives the longest since it was last asked; 0 means none reached 50 ms. */
-export async function watchTasks(page: Page): Promise<() => Promise<number>> {
-  await page.evaluate(() => {
-    window.tasks = [];
-    new PerformanceObserver((list) => window.tasks.push(...list.getEntries().map((task) => task.duration))).observe({
-      type: 'longtask',
-    });
+/** Runs in the page, and collects its long tasks from then on. */
+export function observeTasks(): void {
+  window.tasks = [];
+  new PerformanceObserver((list) => window.tasks.push(...list.getEntries().map((task) => task.duration))).observe({
+    type: 'longtask',
   });
-  return () => page.evaluate(() => Math.max(0, ...window.tasks.splice(0)));
+}
+
+/** The longest task since it was last asked. 0 means that none reached 50 ms. */
+export const longestTask = (page: Page): Promise<number> => page.evaluate(() => Math.max(0, ...window.tasks.splice(0)));
+
+/** Starts watching for long tasks, and gives a way to ask for the longest. */
+export async function watchTasks(page: Page): Promise<() => Promise<number>> {
+  await page.evaluate(observeTasks);
+  return () => longestTask(page);
 }
 
 export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
