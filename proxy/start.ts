@@ -4,7 +4,7 @@ import type { TargetOptions } from './core/cli/options';
 import { adjusted, listedServers, namedTarget } from './core/cli/target';
 import { onSignal, print, warn } from './core/cli/terminal';
 import { listen } from './core/http/listen';
-import { servicesIn } from './core/http/services';
+import { closeServices, servicesIn } from './core/http/services';
 import { openHome, tokenIn } from './core/store/home';
 import { FEATURES } from './features';
 
@@ -31,7 +31,7 @@ export async function start(options: StartOptions): Promise<void> {
   services.opening = target && registry.name(target);
   const url = `http://127.0.0.1:${await listen(services, actions, token, options.port)}/#token=${token}`;
   onSignal(
-    () => registry.close(),
+    () => closeServices(services),
     () => 0,
   );
   if (services.opening) registry.connect(services.opening);

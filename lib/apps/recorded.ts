@@ -56,13 +56,13 @@ export function recordedAnswer(
   method: string,
   params: JsonNode,
 ): { result?: string; error?: string } {
-  const { runs, calls } = source.timeline;
+  const { timeline } = source;
   const subject = (params.get('name') ?? params.get('uri'))?.string;
   const given = params.get('arguments') ?? NO_ARGUMENTS;
   const candidates =
     subject === undefined
-      ? [...calls.bySeq.values()].filter((call) => call.method === method)
-      : (runs.get(method)?.get(subject) ?? []);
+      ? [...timeline.calls.bySeq.values()].filter((call) => call.method === method)
+      : timeline.runsOf(method, subject);
   const fits = (call: Call): boolean =>
     call.answer !== undefined && diffJson(argumentsOf(source, call), given).changes.length === 0;
   const call = candidates.find((each) => each.seq > seq && fits(each)) ?? candidates.findLast(fits);

@@ -52,19 +52,16 @@ function byCode({ count }: Timeline, codes: Uint8Array | Uint32Array, allowed: b
 }
 
 /** Marks these rows and every frame folded under them. */
-function byRow({ count, root }: Timeline, rows: Iterable<number>): Hits {
+function byRow({ count, root }: Timeline, lists: ArrayLike<number>[]): Hits {
   const hits = new Uint8Array(count + 1);
-  for (const seq of rows) hits[seq] = 1;
+  for (const rows of lists) for (let index = 0; index < rows.length; index++) hits[rows[index] as number] = 1;
   const roots = root.values;
   for (let seq = 1; seq <= count; seq++) hits[seq] ||= hits[roots[seq] as number] as number;
   return hits;
 }
 
-function byCall(timeline: Timeline, test: (call: Call) => boolean): Hits {
-  const rows: number[] = [];
-  for (const call of timeline.calls.bySeq.values()) if (test(call)) rows.push(call.seq);
-  return byRow(timeline, rows);
-}
+const byCall = (timeline: Timeline, test: (call: Call) => boolean): Hits =>
+  byRow(timeline, [timeline.calls.bySeq.where(test)]);
 
 function hitsOf(source: Filtered, term: Term, deadline: number): Hits {
   const { timeline } = source;
@@ -98,7 +95,7 @@ function hitsOf(source: Filtered, term: Term, deadline: number): Hits {
       );
       return byRow(
         timeline,
-        tools.flatMap(([, calls]) => calls.map((call) => call.seq)),
+        tools.map(([, seqs]) => seqs),
       );
     }
     case 'status': {
@@ -119,16 +116,13 @@ function hitsOf(source: Filtered, term: Term, deadline: number): Hits {
     }
     case 'id': {
       const ids = new Set(term.values.flatMap((id) => (term.quoted ? [JSON.stringify(id)] : [id, JSON.stringify(id)])));
-      for (const [seq, id] of timeline.ids) if (ids.has(id)) hits[seq] = 1;
+      for (const id of ids) timeline.ids.mark(id, hits);
       return hits;
     }
     case 'server':
       return hits.fill(Number(term.values.some((glob) => matchesGlob(source.name, glob))));
     case 'is':
-      return byRow(
-        timeline,
-        [...source.notes.values()].filter((note) => note.bookmarked).map((note) => note.seq),
-      );
+      return byRow(timeline, [[...source.notes.values()].filter((note) => note.bookmarked).map((note) => note.seq)]);
   }
 }
 
@@ -139,8 +133,8 @@ function hitsOf(source: Filtered, term: Term, deadline: number): Hits {
 function liftToCalls(timeline: Timeline, term: Term, hits: Hits): void {
   if (term.field === 'dir' || (term.field === 'kind' && term.negated)) return;
   if (term.field === 'size') {
-    for (const rows of [timeline.calls.bySeq, timeline.stderr.runSizes])
-      for (const seq of rows.keys()) hits[seq] = Number(COMPARE[term.compare](timeline.rowSize(seq), term.amount));
+    for (const rows of [timeline.calls.bySeq.where(() => true), timeline.stderr.runSizes.keys()])
+      for (const seq of rows) hits[seq] = Number(COMPARE[term.compare](timeline.rowSize(seq), term.amount));
     return;
   }
   const roots = timeline.root.values;

@@ -33,7 +33,7 @@ export class Backlog {
   private templates: Template[] = [];
   private readonly numbers = new Map<string, number>();
 
-  constructor(private readonly sizeOf: (seq: number) => number) {}
+  constructor(private readonly sizes: Column<Uint32Array>) {}
 
   get isEmpty(): boolean {
     return this.cursor >= this.last;
@@ -67,7 +67,7 @@ export class Backlog {
         const { index, method, subject, revision, isListing, recalled } = each;
         own.push({ seq, index, method, subject, revision, isListing, recalled });
       }
-      if (own.length > 0) bytes += this.sizeOf(seq);
+      if (own.length > 0) bytes += this.sizes.get(seq);
       for (const job of own.reverse()) jobs.push(job);
     }
     return jobs;

@@ -39,7 +39,8 @@ export class FindingIndex {
   private readonly linkIndex = new Map<number, number>();
   private readonly marks = { frames: new Column(Uint32Array), calls: new Column(Uint32Array) };
 
-  constructor(private readonly rowOf: (seq: number) => number) {}
+  /** `rows` has the top-level row of each frame. */
+  constructor(private readonly rows: Column<Uint32Array>) {}
 
   hit(rule: RuleInfo, hit: Hit, site: Site): void {
     const seq = hit.about?.seq ?? site.seq;
@@ -87,7 +88,7 @@ export class FindingIndex {
     }
     this.version++;
     if (this.links[this.marks.frames.get(seq) - 1]?.entry !== entry) this.mark(this.marks.frames, seq, entry);
-    const row = this.rowOf(seq);
+    const row = this.rows.get(seq);
     if (entry.row !== row) this.mark(this.marks.calls, row, entry);
     entry.row = row;
   }

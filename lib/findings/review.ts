@@ -3,6 +3,7 @@ import { decode } from '@/lib/base/json/utf8';
 import { mediaTypeOf } from '@/lib/base/media';
 import { LIST_KINDS, type ListKind, listKindOf } from '@/lib/protocol/lists';
 import type { Message, Reading } from '@/lib/protocol/message';
+import { Attached } from '@/lib/recording/attached';
 import type { Call } from '@/lib/recording/call';
 import type { Listing } from '@/lib/recording/catalog';
 import type { Pairing } from '@/lib/recording/exchange';
@@ -11,17 +12,17 @@ import type { Frame } from '@/lib/recording/frame';
 import { readHead } from '@/lib/recording/http-head';
 import { readLifecycle } from '@/lib/recording/lifecycle';
 import { isOpening } from '@/lib/recording/negotiation';
-import type { Timeline, ValueToCheck } from '@/lib/recording/timeline';
+import { Timeline, type ValueToCheck } from '@/lib/recording/timeline';
 import { EXTENSION_QUICK_RULES, EXTENSION_RULES } from '@/lib/rules/extensions';
 import type { Finding } from '@/lib/rules/finding';
 import type { Projection, Reviewer } from '@/lib/rules/projection';
 import { QUICK_RULES } from '@/lib/rules/quick';
-import { BrokenFrames } from '@/lib/rules/quick/broken';
+import { type Broken, BrokenFrames } from '@/lib/rules/quick/broken';
 import { type ClientMessage, Conversation, type Valid } from '@/lib/rules/quick/conversation';
 import { LARGE_MESSAGE_BYTES } from '@/lib/rules/quick/framing';
 import { argumentHits, HOST_ARGUMENTS } from '@/lib/rules/quick/host';
 import type { Answer, QuickRule } from '@/lib/rules/quick/rule';
-import { type Hits, listOf } from '@/lib/rules/rule';
+import { type Hits, listOf, type RuleInfo } from '@/lib/rules/rule';
 import type { Verdict } from '@/lib/schema/validate';
 import { Backlog, type Job } from './backlog';
 import type { DeepResult } from './deep-check';
@@ -41,6 +42,7 @@ const FORGOTTEN = 'The message has an id or a token that may be older than the 1
 const NOT_RECORDED = 'A tap passed the traffic on without recording it.';
 
 const RULES = [...QUICK_RULES, ...EXTENSION_QUICK_RULES];
+const conversationOn = new Attached<Exchanges, Conversation>('conversation');
 const hooked = new Map<string, QuickRule[]>();
 const byNotification = new LRUCache<string, QuickRule[]>({
   max: 1000,
@@ -66,9 +68,10 @@ function recalledFor(answer: Answer, conversation: Conversation): Job['recalled'
 }
 
 /** Runs the quick rules over a recording's frames, and queues frames for the deep rules. */
-export class Review {
+export class Review implements Reviewer {
+  static readonly unsaved = ['listFindings', 'muted'];
   readonly findings: FindingIndex;
-  readonly backlog = new Backlog((seq) => this.timeline.size.get(seq));
+  readonly backlog: Backlog;
   readonly unchecked = new UncheckedFrames();
   /** How many values are being validated. */
   validating = 0;
@@ -81,25 +84,18 @@ export class Review {
   partial = false;
   /** The server runs from its author's own sources, or answers on loopback. */
   isOwnCode = false;
-  private readonly conversations = new WeakMap<Exchanges, Conversation>();
   /** The conversation of the frame being added. */
   private conversation!: Conversation;
   /** The revision of the latest list. */
   private listedIn?: string;
-  private readonly broken = new BrokenFrames((broken) => this.run('broken', broken, broken.seq));
+  private readonly broken: BrokenFrames = new BrokenFrames(this);
   private readonly batches = new ValueBatches();
   private readonly projections: Projection[];
 
-  constructor(private readonly timeline: Timeline) {
-    this.findings = new FindingIndex((seq) => timeline.root.get(seq));
-    const reviewer: Reviewer = {
-      timeline,
-      isPartial: () => !this.conversation.whole,
-      report: (rule, hit, seq, subject) => this.report(rule, hit, seq, subject),
-      unchecked: (seq, reason) => this.unchecked.add(seq, reason),
-      validate: (schema, value, done) => this.batches.add(schema, value, done),
-    };
-    this.projections = EXTENSION_RULES.flatMap(({ Projection }) => (Projection ? new Projection(reviewer) : []));
+  constructor(readonly timeline = new Timeline()) {
+    this.findings = new FindingIndex(timeline.root);
+    this.backlog = new Backlog(timeline.size);
+    this.projections = EXTENSION_RULES.flatMap(({ Projection }) => (Projection ? new Projection(this) : []));
   }
 
   /** An extension's fold over the recording. */
@@ -112,10 +108,8 @@ export class Review {
     const exchanges = this.timeline.exchangesOf(frame.connection);
     if (exchanges !== this.conversation?.exchanges) {
       this.broken.flush();
-      this.conversation =
-        this.conversations.get(exchanges) ??
-        new Conversation(exchanges, () => this.unchecked.add(this.timeline.count, FORGOTTEN));
-      this.conversations.set(exchanges, this.conversation);
+      this.conversation = conversationOn.get(exchanges) ?? new Conversation(exchanges, this);
+      conversationOn.set(exchanges, this.conversation);
     }
     if (this.partial) this.conversation.whole = false;
     if (reading) this.rpc(frame, reading);
@@ -177,6 +171,27 @@ export class Review {
     call.judgement = judgement;
     // An answer that a tap made up is not the server's fault.
     if (asked.origin !== 'tap') this.output(call);
+  }
+
+  /** No value waits for the validator. */
+  get isSettled(): boolean {
+    return this.validating === 0 && this.timeline.valuesToCheck.length === 0 && this.batches.isEmpty;
+  }
+
+  isPartial(): boolean {
+    return !this.conversation.whole;
+  }
+
+  validate(schema: string, value: string, done: (verdict: Verdict) => void): void {
+    this.batches.add(schema, value, done);
+  }
+
+  classified(broken: Broken): void {
+    this.run('broken', broken, broken.seq);
+  }
+
+  forgotten(): void {
+    this.unchecked.add(this.timeline.count, FORGOTTEN);
   }
 
   private defer(job: Job): void {
@@ -378,7 +393,7 @@ export class Review {
     for (const rule of rulesWith(hook)) this.report(rule, rule[hook]?.(seen as never, this.conversation), seq, subject);
   }
 
-  private report(rule: QuickRule, hits: Hits, seq: number, subject: string | undefined): void {
+  report(rule: RuleInfo, hits: Hits, seq: number, subject?: string): void {
     if (!hits) return;
     for (const hit of listOf(hits))
       this.findings.hit(rule, hit, { seq, subject, revision: this.conversation.revision });

@@ -22,32 +22,13 @@ import {
 } from '@/lib/recording/fixtures/frames';
 import { sdkFor } from '@/proxy/core/reader/sdk-schemas';
 import { RULES } from './all-rules';
-import { APPS } from './fixtures/apps';
-import { AUTHORIZATION } from './fixtures/authorization';
-import { CARDS } from './fixtures/cards';
-import { argument, CONTENT, returns, schema, tool } from './fixtures/content';
-import { EVENTS } from './fixtures/events';
+import { FIXTURES } from './fixtures/all';
+import { argument, returns, schema, tool } from './fixtures/content';
 import { HOST } from './fixtures/host';
-import { PROCESS } from './fixtures/process';
-import { PROTOCOL } from './fixtures/protocol';
 import { BESIDE, play, reviewed } from './fixtures/script';
-import { SKILLS } from './fixtures/skills';
-import { WIRE } from './fixtures/wire';
 import { manual } from './manual';
 import { findingsView, itemMarks, rowMark } from './view';
 
-const FIXTURES = {
-  ...WIRE,
-  ...PROCESS,
-  ...PROTOCOL,
-  ...CONTENT,
-  ...AUTHORIZATION,
-  ...HOST,
-  ...APPS,
-  ...SKILLS,
-  ...CARDS,
-  ...EVENTS,
-};
 const found = async (script, partial = false) => (await play(script, sdkFor, partial)).findings;
 const rulesIn = async (script, partial = false) => [...new Set((await found(script, partial)).map(({ rule }) => rule))];
 const ping = sends({ id: 1, method: 'ping' });

@@ -11,11 +11,15 @@ export interface Unchecked {
 
 /** The number of distinct reasons is limited, since a reason may quote a server's schema. */
 const MAX_REASONS = 20;
+/** The start of a reason that lies with a thread of Loupe's, not with the frame. */
+const OWN_FAILURE = /^Loupe's \w+ failed: /;
 const OTHER_REASONS = 'There are further reasons.';
 
 /** The frames that some rule could not judge. Each counts once, under its first reason. */
 export class UncheckedFrames {
   count = 0;
+  /** A frame went unchecked because Loupe's validator or rules failed. */
+  hasOwnFailure = false;
   private readonly isCounted = new Column(Uint8Array);
   private readonly byReason = new Map<string, Unchecked>();
 
@@ -29,6 +33,7 @@ export class UncheckedFrames {
 
   /** `count` is above 1 for a frame that marks a gap of several frames. */
   add(seq: number, why: string, count = 1): void {
+    this.hasOwnFailure ||= OWN_FAILURE.test(why);
     if (this.has(seq)) return;
     this.isCounted.set(seq, 1);
     this.count += count;

@@ -17,6 +17,10 @@ export class ValueBatches {
   private readonly all: ValueBatch[] = [];
   private readonly filling = new Map<string, ValueBatch>();
 
+  get isEmpty(): boolean {
+    return this.all.length === 0;
+  }
+
   add(schema: string, value: string, done: ValueBatch['done'][number]): void {
     let batch = this.filling.get(schema);
     if (!batch || batch.values.length >= MAX_VALUES || batch.chars + value.length > MAX_CHARS) {

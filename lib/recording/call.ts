@@ -8,8 +8,9 @@ import type { Judgement } from './judge-result';
 const OPEN = ['pending', 'input', 'listening', 'checking'] as const;
 const FAILED = ['rpc-error', 'tool-error', 'mismatch', 'malformed', 'timeout', 'cancelled', 'failed'] as const;
 
+export const CALL_STATUSES = [...OPEN, ...FAILED, 'ok', 'unchecked', 'expected'] as const;
 /** `expected` is a probe that failed as it should on an older server. `checking` awaits the output schema's verdict. */
-export type CallStatus = (typeof OPEN)[number] | (typeof FAILED)[number] | 'ok' | 'unchecked' | 'expected';
+export type CallStatus = (typeof CALL_STATUSES)[number];
 
 export const isOpen = (status: CallStatus): boolean => (OPEN as readonly string[]).includes(status);
 export const isFailure = (status: CallStatus): boolean => (FAILED as readonly string[]).includes(status);
@@ -33,16 +34,19 @@ interface Progress {
   message?: string;
 }
 
-/** What the user thinks of as one action. It is named by the sequence number of its first request. */
+/**
+ * What the user thinks of as one action. It is named by the sequence number of its first request. Compare two by `seq`,
+ * since several objects may stand for one call.
+ */
 export interface Call {
-  seq: number;
-  connection: number;
-  id: RequestId;
-  method: string;
+  readonly seq: number;
+  readonly connection: number;
+  readonly id: RequestId;
+  readonly method: string;
   /** The tool, prompt or resource. */
-  subject?: string;
-  direction: Direction;
-  origin: Origin;
+  readonly subject?: string;
+  readonly direction: Direction;
+  readonly origin: Origin;
   status: CallStatus;
   exchanges: number;
   /** How many log messages came as part of it. */

@@ -5,7 +5,9 @@ import type { Message } from '@/lib/protocol/message';
 import { META } from '@/lib/protocol/meta';
 import { methodOf } from '@/lib/protocol/methods';
 import { outcomeOf } from '@/lib/protocol/outcome';
+import { Attached } from './attached';
 import { type Call, type CallStatus, isFailure, isOpen, type Place } from './call';
+import { CallTable } from './call-table';
 import type { Exchange } from './exchange';
 import type { Frame } from './frame';
 import type { Lifecycle } from './lifecycle';
@@ -18,11 +20,15 @@ export interface CallEvents {
   failed(call: Call): void;
 }
 
+/** The first frame of the call that an exchange is part of. */
+const callSeqOf = new Attached<Exchange, number>('call');
+
 /** Gathers exchanges into calls, with their retries, polls, progress and logs. */
 export class Calls {
-  readonly bySeq = new Map<number, Call>();
-  private readonly byExchange = new WeakMap<Exchange, Call>();
-  private readonly open = new Set<Call>();
+  readonly bySeq = new CallTable();
+  private readonly open = new Map<number, Call>();
+  /** The open calls that the server is working on. */
+  private readonly running = new Map<number, Call>();
   private readonly byTask = new Map<string, Call>();
   /** A host's calls that a later request may continue, by method and cursor, or by method and subject. */
   private readonly unfinished = new Map<string, Call>();
@@ -36,32 +42,20 @@ export class Calls {
     const asked = direction === 'in' && method !== 'ping' ? this.during(node, caused) : undefined;
     // A batch is one call, named by its first request.
     const given = origin === 'host' ? this.continued(exchange, node) : caused;
-    let call = this.bySeq.get(seq) ?? (direction === 'out' || origin === 'tap' ? given : asked);
-    if (!call) {
-      call = {
-        seq,
-        connection,
-        id,
-        method,
-        subject,
-        direction,
-        origin,
-        status: 'pending',
-        exchanges: 0,
-        logs: 0,
-      };
-      this.bySeq.set(seq, call);
-    }
+    const call =
+      this.bySeq.get(seq) ??
+      (direction === 'out' || origin === 'tap' ? given : asked) ??
+      this.bySeq.add(seq, id, { connection, method, subject, direction, origin });
     call.exchanges++;
     if (!call.problem && method !== 'tasks/cancel')
       this.reopen(call, asked ? 'input' : call.status === 'input' && call.task ? 'input' : 'pending');
-    this.byExchange.set(exchange, call);
+    callSeqOf.set(exchange, call.seq);
     return call;
   }
 
   /** `isLast` is false while other requests of the same batch wait. */
   response(frame: Frame, exchange: Exchange, node: JsonNode, isLast: boolean): Call | undefined {
-    const call = this.byExchange.get(exchange);
+    const call = this.callFor(exchange);
     if (!call) return undefined;
     if (exchange.direction !== call.direction) {
       if (call.status === 'input') call.status = 'pending';
@@ -76,7 +70,7 @@ export class Calls {
 
   /** The response to this request came, but Loupe cannot read it. */
   unread(frame: Frame, exchange: Exchange): Call | undefined {
-    const call = this.byExchange.get(exchange);
+    const call = this.callFor(exchange);
     if (call && isOpen(call.status) && exchange.direction === call.direction)
       this.abandon(call, 'failed', { ...TOO_DEEP, frame: frame.seq }, frame);
     return call;
@@ -95,7 +89,7 @@ export class Calls {
       return call;
     }
     const params = node.get('params');
-    const namedCall = named && this.byExchange.get(named);
+    const namedCall = named && this.callFor(named);
     const waitingCall = named?.answer === undefined ? namedCall : undefined;
     switch (method) {
       case 'notifications/progress': {
@@ -146,7 +140,7 @@ export class Calls {
     };
     // A tapped host may have other connections open.
     const isOver = (call: Call): boolean => call.origin !== 'host' || call.connection === frame.connection;
-    for (const call of this.open)
+    for (const call of this.open.values())
       if (isOver(call)) this.abandon(call, event.problem ? 'failed' : 'cancelled', event.problem ?? closed, frame);
     for (const map of [this.byTask, this.unfinished]) for (const [key, call] of map) if (isOver(call)) map.delete(key);
   }
@@ -218,25 +212,26 @@ export class Calls {
 
   /** The call that the server is working on, if there is exactly one. */
   onlyRunning(): Call | undefined {
-    let only: Call | undefined;
-    for (const call of this.open) {
-      if (call.direction !== 'out' || call.origin === 'loupe' || methodOf(call.method)?.staysOpen) continue;
-      if (only) return undefined;
-      only = call;
-    }
-    return only;
+    return this.running.size === 1 ? this.running.values().next().value : undefined;
+  }
+
+  private callFor(exchange: Exchange): Call | undefined {
+    return this.bySeq.get(callSeqOf.get(exchange) ?? 0);
   }
 
   private reopen(call: Call, status: CallStatus): void {
     call.status = status;
     call.end = undefined;
-    this.open.add(call);
+    this.open.set(call.seq, call);
+    if (call.direction === 'out' && call.origin !== 'loupe' && !methodOf(call.method)?.staysOpen)
+      this.running.set(call.seq, call);
   }
 
   private end(call: Call, status: CallStatus, seq: number): void {
     call.status = status;
     call.end = seq;
-    this.open.delete(call);
+    this.open.delete(call.seq);
+    this.running.delete(call.seq);
   }
 
   private abandon(call: Call, status: CallStatus, problem: Problem, frame: Frame): void {

@@ -96,13 +96,14 @@ export class Catalog {
   /** Increases whenever a listing changes. */
   version = 0;
   readonly listings: Partial<Record<ListKind, Listing>> = {};
-  private readonly building = new Map<Call, Listing>();
+  /** By the first frame of their calls. */
+  private readonly building = new Map<number, Listing>();
 
   /** A listing is followed from its first page only. */
   begin(call: Call, request: JsonNode): void {
     if (!listKindOf(call.method) || request.get('params', 'cursor')) return;
     const { mirroredHeaders } = traitsOf(request.get('params', '_meta', META.protocolVersion)?.string);
-    this.building.set(call, {
+    this.building.set(call.seq, {
       call,
       mirroredHeaders,
       items: [],
@@ -117,7 +118,7 @@ export class Catalog {
   }
 
   page(call: Call, result: JsonNode, seq: number): void {
-    const listing = this.building.get(call);
+    const listing = this.building.get(call.seq);
     const kind = listKindOf(call.method);
     if (!listing || !kind) return;
     const { member, key: keyMember } = LISTS[kind];
@@ -163,10 +164,10 @@ export class Catalog {
 
   /** Also called when a listing fails, which keeps the pages that came. */
   finish(call: Call): void {
-    const listing = this.building.get(call);
+    const listing = this.building.get(call.seq);
     const kind = listKindOf(call.method);
     if (!listing || !kind) return;
-    this.building.delete(call);
+    this.building.delete(call.seq);
     const before = this.listings[kind];
     if (before && listing.pages === 0) this.listings[kind] = { ...before, call };
     else {

@@ -20,7 +20,7 @@ const PYTHON_SDK_ID = '"server-error"';
 const MAX_REVISION_LENGTH = 40;
 
 /** The requests of one side of a connection. */
-class Requests {
+export class Requests {
   readonly byId = new ExchangeIndex();
   readonly byToken = new ExchangeIndex();
   /** Those that have had no response, by frame. With `maxSize`, unlike `max`, no room is reserved ahead. */

@@ -1,5 +1,6 @@
 import type { Call } from './call';
 import type { Frame } from './frame';
+import { FrameTotals } from './frame-maps';
 
 /** Stderr is a separate pipe, so a call's last lines may be read just after its answer. */
 export const STDERR_SLACK_MS = 20;
@@ -7,9 +8,9 @@ export const STDERR_SLACK_MS = 20;
 /** Decides which row a line of stderr folds under: its call's or, outside a call, that of the first line of its run. */
 export class StderrRows {
   /** How many lines each row has. */
-  readonly counts = new Map<number, number>();
+  readonly counts = new FrameTotals();
   /** The size of each run's lines together. */
-  readonly runSizes = new Map<number, number>();
+  readonly runSizes = new FrameTotals();
   private answered?: { row: number; mono: number };
   private run?: number;
 
@@ -20,8 +21,8 @@ export class StderrRows {
     const call = running && trailed ? undefined : (running?.seq ?? trailed);
     if (call === undefined) this.run ??= seq;
     const row = call ?? this.run ?? seq;
-    this.counts.set(row, (this.counts.get(row) ?? 0) + 1);
-    if (call === undefined) this.runSizes.set(row, (this.runSizes.get(row) ?? 0) + bytes.length);
+    this.counts.add(row, 1);
+    if (call === undefined) this.runSizes.add(row, bytes.length);
     return row;
   }
 

@@ -3,12 +3,13 @@ import { decode } from '@/lib/base/json/utf8';
 import { type Message, type Reading, type RequestId, readMessages } from '@/lib/protocol/message';
 import { AppBridges } from './app-bridges';
 import type { Call, CallStatus } from './call';
-import { Calls } from './calls';
+import { type CallEvents, Calls } from './calls';
 import { Catalog } from './catalog';
 import { Column } from './column';
 import type { Exchange, Pairing } from './exchange';
 import { Exchanges } from './exchanges';
 import { DIRECTIONS, type Frame } from './frame';
+import { Children, FrameSet } from './frame-maps';
 import { IN_A_BATCH, judgeResult, type Validation } from './judge-result';
 import { type Intervention, type Lifecycle, readLifecycle } from './lifecycle';
 import {
@@ -20,6 +21,7 @@ import {
   serverIn,
 } from './negotiation';
 import { StderrRows } from './stderr-rows';
+import { TextColumn, ValueColumn } from './text-column';
 
 export const FRAME_KINDS = [
   'request',
@@ -49,7 +51,8 @@ const PROBE_COMPLAINT = /Failed to validate request|server\/discover/;
  * Everything that is known about a recording, built frame by frame. It keeps a few numbers for each frame and no
  * bytes; a live connection, a past recording and an imported file all go through here.
  */
-export class Timeline {
+export class Timeline implements CallEvents {
+  static readonly unsaved = ['pairings'];
   count = 0;
   readonly at = new Column(Float64Array);
   readonly mono = new Column(Float64Array);
@@ -63,28 +66,23 @@ export class Timeline {
   /** For a request, its response, and the other way round. */
   readonly partner = new Column(Uint32Array);
   readonly methods: string[] = [''];
-  readonly ids = new Map<number, RequestId>();
+  /** The id of each request and response. */
+  readonly ids = new TextColumn();
   readonly roots: number[] = [];
   /** Frames outside any call that show a fault: broken messages, unmatched responses and failed connections. */
-  readonly faults = new Set<number>();
-  readonly children = new Map<number, number[]>();
-  /** The calls that exercised a tool, prompt or resource, by method and then subject. */
-  readonly runs = new Map<string, Map<string, Call[]>>();
+  readonly faults = new FrameSet();
+  readonly children = new Children();
   /** The frames that begin a step of OAuth. */
   readonly authSteps: number[] = [];
   readonly valuesToCheck: ValueToCheck[] = [];
   /** The last intervention by a tap, for each frame and for the row that it is in. */
-  readonly interventions = new Map<number, Intervention>();
+  readonly interventions = new ValueColumn<Intervention>();
   /** A host was the client. */
   tapped = false;
   readonly stderr = new StderrRows();
   readonly catalog = new Catalog();
   readonly bridges = new AppBridges();
-  readonly calls = new Calls({
-    judge: (call, method, result, frame) => this.judge(call, method, result, frame),
-    result: (call, result, frame) => this.result(call, result, frame),
-    failed: (call) => this.catalog.finish(call),
-  });
+  readonly calls: Calls = new Calls(this);
   negotiation: Negotiation = { steps: [], done: false };
   /** The pairing of each message of the latest rpc frame. */
   pairings: (Pairing | undefined)[] = [];
@@ -105,9 +103,7 @@ export class Timeline {
     const parent = this.place(frame, reading) ?? seq;
     this.root.set(seq, parent);
     if (parent !== seq) {
-      const siblings = this.children.get(parent);
-      if (siblings) siblings.push(seq);
-      else this.children.set(parent, [seq]);
+      this.children.add(parent, seq);
       return;
     }
     this.roots.push(seq);
@@ -131,6 +127,16 @@ export class Timeline {
 
   callOf(seq: number | undefined): Call | undefined {
     return seq === undefined ? undefined : this.calls.bySeq.get(this.root.get(seq));
+  }
+
+  /** The frames of the calls that exercised a tool, prompt or resource, by method and then subject. */
+  get runs(): Calls['bySeq']['runs'] {
+    return this.calls.bySeq.runs;
+  }
+
+  /** The calls of one method that exercised a tool, prompt or resource, in order. */
+  runsOf(method: string, subject: string): Call[] {
+    return (this.runs.get(method)?.get(subject) ?? []).map((seq) => this.calls.bySeq.get(seq) as Call);
   }
 
   durationOf(call: Call): number | undefined {
@@ -319,22 +325,23 @@ export class Timeline {
       call.origin === 'host' &&
       call.method === 'tools/call' &&
       this.catalog.listings.tools?.inputSchemas.get(call.subject);
+    if (!schema) return;
     const value = request.get('params', 'arguments') ?? parseJson('{}');
-    if (schema) this.valuesToCheck.push({ side: 'input', call, schema, value });
-    const bySubject = this.runs.get(call.method) ?? new Map<string, Call[]>();
-    const runs = bySubject.get(call.subject) ?? [];
-    runs.push(call);
-    this.runs.set(call.method, bySubject.set(call.subject, runs));
+    this.valuesToCheck.push({ side: 'input', call, schema, value });
   }
 
-  private result(call: Call, result: JsonNode, frame: Frame): void {
+  failed(call: Call): void {
+    this.catalog.finish(call);
+  }
+
+  result(call: Call, result: JsonNode, frame: Frame): void {
     this.catalog.page(call, result, frame.seq);
     if (isOpening(call.method) && !this.negotiation.done)
       this.negotiation = afterOpeningResult(this.negotiation, result, frame.seq);
     else if (call.origin === 'host' && !this.negotiation.done) this.negotiation.server = serverIn(result);
   }
 
-  private judge(call: Call, method: string, result: JsonNode, { seq, origin, masked }: Frame): CallStatus {
+  judge(call: Call, method: string, result: JsonNode, { seq, origin, masked }: Frame): CallStatus {
     const isBatch = this.kindOf(call.seq) === 'batch';
     const outputSchema = isBatch ? IN_A_BATCH : this.catalog.outputSchemaOf(call.subject);
     const judged = judgeResult({ method: isBatch ? method : call.method, result, outputSchema, masked });

@@ -12,7 +12,7 @@ export interface Reviewer {
   /** Whether frames were left out, so that a missing one proves nothing. */
   isPartial(): boolean;
   report(rule: RuleInfo, hit: Hit, seq: number, subject?: string): void;
-  unchecked(seq: number, reason: string): void;
+  unchecked: { add(seq: number, reason: string): void };
   /** Validates later, on another thread, and together with other values of the schema. */
   validate(schema: string, value: string, done: (verdict: Verdict) => void): void;
 }

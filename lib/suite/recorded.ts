@@ -133,5 +133,5 @@ export function providersOf(source: Source, seq: number, known: string[]): numbe
   const needed = new Set([calls.length - 1]);
   for (const { provider, consumer, value } of linksIn(calls.map((each) => stepOf(source, '', each))).reverse())
     if (needed.has(consumer) && !known.includes(value)) needed.add(provider);
-  return calls.flatMap((each, index) => (needed.has(index) && each !== call ? [each.seq] : []));
+  return calls.flatMap((each, index) => (needed.has(index) && each.seq !== call.seq ? [each.seq] : []));
 }

@@ -77,10 +77,17 @@ function runOf(source: Source, call: Call): Run {
  * the result that the view is showing.
  */
 export function runsOf(source: Source, method: string, accepts: (subject: string) => boolean): Run[] {
-  return [...(source.timeline.runs.get(method) ?? [])]
-    .flatMap(([subject, calls]) =>
-      accepts(subject) ? calls.filter(({ origin }) => origin !== 'app').slice(-MAX_RUNS) : [],
-    )
+  const { timeline } = source;
+  function latest(seqs: readonly number[]): Call[] {
+    const calls: Call[] = [];
+    for (let index = seqs.length - 1; index >= 0 && calls.length < MAX_RUNS; index--) {
+      const call = timeline.calls.bySeq.get(seqs[index] as number);
+      if (call && call.origin !== 'app') calls.push(call);
+    }
+    return calls;
+  }
+  return [...(timeline.runs.get(method) ?? [])]
+    .flatMap(([subject, seqs]) => (accepts(subject) ? latest(seqs) : []))
     .sort((a, b) => b.seq - a.seq)
     .slice(0, MAX_RUNS)
     .map((call) => runOf(source, call));

@@ -30,8 +30,8 @@ export function previewRecordedTools(source: Source, host: HostId, serverName: s
 
 /** The calls of tools that were answered, the latest first. A view's own calls never reach a model. */
 export const answeredCalls = ({ timeline }: Source): Call[] =>
-  [...(timeline.runs.get('tools/call')?.values() ?? [])]
-    .flatMap((calls) => calls.filter(({ answer, origin }) => answer && origin !== 'app'))
+  [...(timeline.runs.get('tools/call')?.keys() ?? [])]
+    .flatMap((tool) => timeline.runsOf('tools/call', tool).filter(({ answer, origin }) => answer && origin !== 'app'))
     .sort((a, b) => b.seq - a.seq);
 
 /** Undefined for a call with no answer, or too large a one. */

@@ -13,6 +13,7 @@ import { Database } from '@/proxy/core/store/database';
 import { settingsIn } from '@/proxy/core/store/documents';
 import { openHome } from '@/proxy/core/store/home';
 import { importRecordings } from '@/proxy/core/store/import';
+import { storedBytes } from '@/proxy/core/store/index-files';
 import { findRecording, listRecordings } from '@/proxy/core/store/recordings';
 import { Collector } from './collector';
 
@@ -103,7 +104,7 @@ export async function importFrom(path: string, { json }: { json?: boolean }): Pr
 export function showRecordings({ json }: { json?: boolean }): void {
   const db = new Database(openHome());
   const recordings = listRecordings(db);
-  if (json) print(JSON.stringify({ recordings, usedBytes: db.usedBytes }));
+  if (json) print(JSON.stringify({ recordings, usedBytes: storedBytes(db) }));
   else
     for (const { id, frames, bytes, name } of recordings)
       print(`${id}  ${plural(frames, 'frame').padStart(16)}  ${formatSize(bytes).padStart(9)}  ${oneLine(name)}`);

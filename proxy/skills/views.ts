@@ -24,8 +24,6 @@ const OUTDATED: Verification = {
 /** The view is asked for again with each frame, and hashing a file costs time. */
 const verifications = new LRUCache<string, Verification>({ max: 5000 });
 
-const runsOf = ({ timeline }: Source, method: string, uri: string): Call[] => timeline.runs.get(method)?.get(uri) ?? [];
-
 function failureOf(source: Source, call: Call): string | undefined {
   const error = call.status === 'rpc-error' && call.answer ? nodeAt(source, call.answer) : undefined;
   return error ? `${call.method} failed: ${describeError(error)}` : call.answer ? undefined : call.problem?.message;
@@ -51,7 +49,7 @@ function browsedPaths(source: Source, { root }: Skill): string[] {
   const paths: string[] = [];
   const folders = new Set([root]);
   for (const folder of folders) {
-    const pages = runsOf(source, READ_DIRECTORY, folder);
+    const pages = source.timeline.runsOf(READ_DIRECTORY, folder);
     const first = pages.findLastIndex(({ seq }) => !nodeAt(source, { seq })?.get('params', 'cursor'));
     for (const { answer } of pages.slice(Math.max(first, 0)))
       for (const child of (answer && nodeAt(source, answer)?.get('resources')?.items) ?? []) {
@@ -78,7 +76,7 @@ function filesOf(source: Source, skill: Skill, entry: Place): SkillFile[] {
     const file = { path, uri, size: expected.size };
     const refusal = refusalOf(expected);
     if (refusal) return { ...file, refused: true, verification: refusal };
-    const latest = runsOf(source, 'resources/read', uri).at(-1);
+    const latest = source.timeline.runsOf('resources/read', uri).at(-1);
     if (!latest || isOpen(latest.status)) return file;
     const key = JSON.stringify([source.id, entry, latest.seq, latest.answer?.seq]);
     const verification = verifications.get(key) ?? verifyRead(source, skill, entry, path, latest);
@@ -99,7 +97,9 @@ function promiseOf(entry: JsonNode): string {
 
 function skillView(source: Source, uri: string, nth: number): SkillView {
   const listed = source.timeline.catalog.listings.skills?.items.filter(({ key }) => key === uri)[nth - 1]?.place;
-  const got = runsOf(source, GET_SKILL, uri).findLast(({ status, seq }) => !isOpen(status) && seq > (listed?.seq ?? 0));
+  const got = source.timeline
+    .runsOf(GET_SKILL, uri)
+    .findLast(({ status, seq }) => !isOpen(status) && seq > (listed?.seq ?? 0));
   const given = got?.answer && nodeAt(source, got.answer)?.get('skill');
   const isAskedFor = given && canonical(given.get('uri')?.string ?? '') === canonical(uri);
   const place = got?.answer && isAskedFor ? { seq: got.answer.seq, path: given.path } : listed;

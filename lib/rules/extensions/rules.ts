@@ -1,3 +1,4 @@
+import type { SavedClass } from '@/lib/recording/object-graph';
 import type { DeepRule } from '../deep/rule';
 import type { Projection, Reviewer } from '../projection';
 import type { Conversation } from '../quick/conversation';
@@ -13,6 +14,8 @@ export interface ExtensionRules {
   Projection?: new (
     reviewer: Reviewer,
   ) => Projection;
+  /** The other classes that the projection keeps objects of, which are saved with it in a recording's index. */
+  holds?: SavedClass[];
   /**
    * Sees each answer after the quick rules, and must be as cheap. A deep rule has only one frame, so it finds what this
    * returns in `recalled`, under the title.

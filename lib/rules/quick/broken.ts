@@ -40,14 +40,14 @@ export class BrokenFrames {
   private spreading = false;
   private isForeign = false;
 
-  constructor(private readonly emit: (broken: Broken) => void) {}
+  constructor(private readonly review: { classified(broken: Broken): void }) {}
 
   add(seq: number, bytes: Uint8Array, isJson: boolean, reason: string, onStdio: boolean): void {
     const text = decode(bytes.subarray(0, HEAD_BYTES));
     // A blank line follows a header, and half of a UTF-16 newline follows a message.
     this.isForeign = onStdio && (!!foreignFramingOf(text) || (this.isForeign && /^[\s\0]*$/.test(text)));
     if (this.isForeign) {
-      this.emit({ kind: 'foreign', seq, text, reason });
+      this.review.classified({ kind: 'foreign', seq, text, reason });
       return;
     }
     const opens = /^\s*[[{]/.test(text);
@@ -63,16 +63,16 @@ export class BrokenFrames {
     const broken: Broken = { kind, seq, text, reason };
     if (this.spreading) {
       this.spreading = !/^[\]}]\s*$/.test(text);
-      this.emit({ ...broken, kind: 'spread' });
+      this.review.classified({ ...broken, kind: 'spread' });
     } else if (this.held.length > 0) this.continue(broken);
     else if (onStdio && opens && !isJson && mayBeJson(bytes)) this.held = [broken];
-    else this.emit(broken);
+    else this.review.classified(broken);
   }
 
   /** Emits the held lines. Call it when another kind of frame arrives, since they can then have no continuation. */
   flush(): void {
     this.spreading = false;
-    if (this.held.length > 0) for (const broken of this.held.splice(0)) this.emit(broken);
+    if (this.held.length > 0) for (const broken of this.held.splice(0)) this.review.classified(broken);
   }
 
   /** Call when the process has ended. A single held line is dropped, since the exit explains why it was cut short. */

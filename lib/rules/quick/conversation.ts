@@ -5,6 +5,7 @@ import { listKindOf } from '@/lib/protocol/lists';
 import { type Message, subjectOf } from '@/lib/protocol/message';
 import { META } from '@/lib/protocol/meta';
 import { isRevision, type Revision, traitsOf } from '@/lib/protocol/revisions';
+import { Attached } from '@/lib/recording/attached';
 import type { Exchange, Pairing } from '@/lib/recording/exchange';
 import type { Exchanges } from '@/lib/recording/exchanges';
 import type { Frame, Origin } from '@/lib/recording/frame';
@@ -43,6 +44,8 @@ export type Valid = Exclude<Message, { kind: 'invalid' }>;
 
 /** An HTTP head or a lifecycle event names the frame that it is about, which is one of the latest or still waits. */
 const RECENT_FRAMES = 10_000;
+
+const sentAs = new Attached<Exchange, ClientMessage>('sentAs');
 
 /** A copy that does not keep the frame's block alive. */
 const detached = (node: JsonNode | undefined): JsonNode | undefined => node && parseJson(node.text);
@@ -93,13 +96,12 @@ export class Conversation {
   hasSession = false;
   /** The frame of the session's DELETE, and whether the server accepted it. */
   deletion?: { seq: number; accepted: boolean };
-  private readonly byExchange = new WeakMap<Exchange, ClientMessage>();
   private readonly bySeq = new LRUCache<number, ClientMessage>({ maxSize: RECENT_FRAMES, sizeCalculation: () => 1 });
 
   constructor(
     readonly exchanges: Exchanges,
-    /** Counts the current frame as not fully checked. */
-    private readonly onForgotten: () => void,
+    /** `forgotten` counts the current frame as not fully checked. */
+    private readonly review: { forgotten(): void },
   ) {}
 
   /** The revision in force, if it is one that Loupe knows. */
@@ -113,7 +115,7 @@ export class Conversation {
   }
 
   sentFor(exchange: Exchange | undefined): ClientMessage | undefined {
-    return exchange && this.byExchange.get(exchange);
+    return exchange && sentAs.get(exchange);
   }
 
   sentIn(seq: number | undefined): ClientMessage | undefined {
@@ -128,7 +130,7 @@ export class Conversation {
    */
   cannotRecall(side: 'sent' | 'received', by: 'byId' | 'byToken', key: string): boolean {
     const mayBeForgotten = this.exchanges[side][by].mayHaveForgotten(key);
-    if (mayBeForgotten) this.onForgotten();
+    if (mayBeForgotten) this.review.forgotten();
     return mayBeForgotten;
   }
 
@@ -166,7 +168,7 @@ export class Conversation {
     this.logsWanted ||= sent.wantsLogs;
     if (method === 'initialize') this.clientCapabilities = detached(params?.get('capabilities'));
     if (method === 'notifications/initialized') this.initialized = true;
-    if (exchange) this.byExchange.set(exchange, sent);
+    if (exchange) sentAs.set(exchange, sent);
     this.expectsStrayAnswers ||= origin === 'user' && message.kind === 'notification';
   }
 

@@ -1,9 +1,10 @@
+import { Attached } from '@/lib/recording/attached';
 import { SPEC } from '../spec';
 import { failing } from './connection';
 import type { Conversation } from './conversation';
 import type { QuickRule } from './rule';
 
-const refusedWith = new WeakMap<Conversation, number>();
+const refusedWith = new Attached<Conversation, number>('initializedRefusedWith');
 
 /** The rules for what stands between a client and a server: proxies, firewalls, gateways and balancers. */
 export const DEPLOYMENT: QuickRule[] = [
@@ -71,7 +72,7 @@ export const DEPLOYMENT: QuickRule[] = [
     // A refusal that ended the connection has a finding for its cause.
     event: ({ event }, conversation) =>
       event === 'connected' &&
-      refusedWith.has(conversation) && {
+      refusedWith.get(conversation) !== undefined && {
         message: `notifications/initialized got HTTP ${refusedWith.get(conversation)}. Loupe went on, and the official client gives up.`,
       },
   },

@@ -1,5 +1,6 @@
 import { decode } from '@/lib/base/json/utf8';
 import { traitsOf } from '@/lib/protocol/revisions';
+import { Attached } from '@/lib/recording/attached';
 import type { Frame } from '@/lib/recording/frame';
 import type { Conversation } from './conversation';
 import type { QuickRule } from './rule';
@@ -8,7 +9,7 @@ import type { QuickRule } from './rule';
 const TOGETHER_MS = 100;
 const MAX_COMPARED_BYTES = 10_000;
 
-const latestNotification = new WeakMap<Conversation, Frame>();
+const latestNotification = new Attached<Conversation, Frame>('latestNotification');
 
 /** A response or request on two streams repeats its id, which duplicate-response and reused-request-id report. */
 export const STREAMS: QuickRule[] = [

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { ViewInput, ViewName, ViewOutputs } from '@/lib/api/views';
 import type { ReaderThread } from '@/proxy/core/reader/reader';
 import { Registry } from '@/proxy/core/servers/registry';
@@ -5,6 +6,8 @@ import { Store } from '@/proxy/core/store/store';
 import { Thread } from '@/proxy/core/threads/thread';
 import { NewsSocket } from './news';
 import { Tickets } from './tickets';
+
+const MAX_SAVING_MS = 3000;
 
 /** The parts of a running proxy. */
 export interface Services {
@@ -36,6 +39,12 @@ export function servicesIn(home: string): Services {
   store.on('appended', (id) => void reader.call('appended', id).catch(() => {}));
   store.on('trouble', () => news.tell({ servers: true }));
   return { store, reader, registry, news, tickets: new Tickets() };
+}
+
+/** Ends the servers, and gives the reader a moment to save what makes long recordings quick to open again. */
+export async function closeServices({ registry, reader }: Services): Promise<void> {
+  await registry.close();
+  if (reader.isStarted) await Promise.race([reader.call('saveIndexes').catch(() => {}), delay(MAX_SAVING_MS)]);
 }
 
 /** A view's value, for an action that needs it. */

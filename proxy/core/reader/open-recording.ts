@@ -5,13 +5,15 @@ import { type Reading, readMessages } from '@/lib/protocol/message';
 import { Column } from '@/lib/recording/column';
 import type { Frame } from '@/lib/recording/frame';
 import type { Note, RecordingInfo } from '@/lib/recording/info';
-import { Timeline } from '@/lib/recording/timeline';
+import type { Timeline } from '@/lib/recording/timeline';
 import type { Source } from '@/lib/views/source';
 import { unpack } from '@/proxy/core/store/block';
 import type { Database } from '@/proxy/core/store/database';
 import { blockAt, bytesAt, notesOf, recordingInfo } from '@/proxy/core/store/recordings';
 import { bufferOf, LARGE_BYTES } from '@/proxy/core/threads/large';
 import { cachedFrame, cacheFrames, forgetBlocks } from './block-cache';
+import { type FrameChecksum, NO_FRAMES, withBlock } from './frame-checksum';
+import { loadIndex } from './recording-index';
 import { searchPattern } from './search-pattern';
 
 const CACHED_SEARCHES = 8;
@@ -20,8 +22,10 @@ const readings = new WeakMap<Frame, Reading>();
 
 /** A recording in the database, with its timeline. It reads only the database, so any process may be the writer. */
 export class OpenRecording implements Source {
-  readonly timeline = new Timeline();
-  readonly review = new Review(this.timeline);
+  readonly timeline: Timeline;
+  readonly review: Review;
+  /** Of the blocks that the timeline has. */
+  checksum: FrameChecksum;
   /** The recording's info at the time it was opened. */
   readonly info: RecordingInfo;
   version = 0;
@@ -32,9 +36,15 @@ export class OpenRecording implements Source {
   constructor(
     private readonly db: Database,
     readonly id: string,
+    /** With `index`, it begins where its index ends, if it has one. */
+    from: 'index' | 'start' = 'start',
   ) {
     this.info = recordingInfo(db, id);
-    this.review.partial = this.info.notice !== undefined;
+    const folded = from === 'index' ? loadIndex(db, this.info) : undefined;
+    this.review = folded?.review ?? new Review();
+    this.timeline = this.review.timeline;
+    this.checksum = folded?.checksum ?? NO_FRAMES;
+    this.review.partial ||= this.info.notice !== undefined;
     this.reload();
   }
 
@@ -58,6 +68,7 @@ export class OpenRecording implements Source {
         this.timeline.add(frame, reading);
         this.review.add(frame, reading);
       }
+      this.checksum = withBlock(this.checksum, block);
       this.version++;
     } while (performance.now() < deadline);
     return false;

@@ -1,11 +1,12 @@
 import { messageOf } from '@/lib/base/problem';
 import type { ValueBatch } from '@/lib/findings/value-batches';
-import { verdictFrom } from '@/lib/recording/judge-result';
 import type { ValueToCheck } from '@/lib/recording/timeline';
 import type { RedactOptions } from '@/lib/secrets/redactor';
 import type { Database } from '@/proxy/core/store/database';
 import { listRecordings } from '@/proxy/core/store/recordings';
-import { validateBatchInWorker, validateInWorker } from '@/proxy/core/threads/validator';
+import { validateBatchInWorker } from '@/proxy/core/threads/validator';
+import { checkValues } from './check-values';
+import { Indexer } from './indexer';
 import { OpenRecording } from './open-recording';
 import { RecordingRedactor } from './recording-redactor';
 import type { RuleRunner } from './rule-runner';
@@ -17,9 +18,17 @@ export type RecordingNews = { recording: string; frames: number; catalog: boolea
 const SLICE_MS = 10;
 const POLL_MS = 250;
 const IDLE_MS = 120_000;
+/** Indexes are saved after a span of this length in which hardly a frame was read. */
+const QUIET_MS = 1000;
+const QUIET_FRAMES = 300;
+/** The page gets its first views before the frames are compared with their index. */
+const VERIFY_AFTER_MS = 500;
 
 interface Entry {
   recording: OpenRecording;
+  indexer: Indexer;
+  /** Resolves once a recording that began from an index has been found true to its frames, or replaced. */
+  verified: Promise<void>;
   usedAt: number;
   scheduled: boolean;
   catalogVersion: number;
@@ -36,6 +45,9 @@ export class OpenRecordings {
   /** Apart from `checks`, so that a tool's result does not wait behind a flood. */
   private batchChecks: Promise<void> = Promise.resolve();
   private listed = '';
+  private isWatching = false;
+  /** How many frames were read since indexes were last considered. */
+  private framesRead = 0;
 
   constructor(
     private readonly db: Database,
@@ -43,19 +55,24 @@ export class OpenRecordings {
     private readonly ruleRunner?: RuleRunner,
   ) {}
 
-  /** Starts polling for what other processes write. */
+  /** Starts polling for what other processes write, and saving indexes when no flood is being read. */
   watch(): void {
+    this.isWatching = true;
     setInterval(() => this.poll(), POLL_MS).unref();
+    setInterval(() => {
+      if (this.framesRead < QUIET_FRAMES) for (const { indexer } of this.entries.values()) indexer.save();
+      this.framesRead = 0;
+    }, QUIET_MS).unref();
+  }
+
+  /** Call before the process ends. */
+  saveIndexes(): void {
+    for (const { indexer } of this.entries.values()) indexer.save(true);
   }
 
   /** Opens a recording. A long one is returned partly read, and a change is reported as each further part is read. */
   open(id: string): OpenRecording {
-    let entry = this.entries.get(id);
-    if (!entry) {
-      entry = { recording: new OpenRecording(this.db, id), usedAt: 0, scheduled: false, catalogVersion: 0 };
-      this.entries.set(id, entry);
-      this.advance(entry, 10 * SLICE_MS);
-    }
+    const entry = this.entries.get(id) ?? this.begin(new OpenRecording(this.db, id, 'index'));
     if (entry.failure) throw entry.failure;
     entry.usedAt = performance.now();
     return entry.recording;
@@ -63,8 +80,10 @@ export class OpenRecordings {
 
   /** The recording up to its present end, with every output check done. */
   async whole(id: string): Promise<OpenRecording> {
+    this.open(id);
+    await this.entries.get(id)?.verified;
     const recording = this.open(id);
-    const [{ frames = 0 } = {}] = listRecordings(this.db).filter((info) => info.id === id);
+    const [{ frames = 0, live = false } = {}] = listRecordings(this.db).filter((info) => info.id === id);
     while (recording.timeline.count < frames && this.entries.has(id)) {
       const entry = this.entries.get(id) as Entry;
       if (entry.failure) throw entry.failure;
@@ -73,6 +92,7 @@ export class OpenRecordings {
     }
     await this.checks;
     await this.batchChecks;
+    if (!this.isWatching && !live) this.entries.get(id)?.indexer.save();
     return recording;
   }
 
@@ -113,9 +133,8 @@ export class OpenRecordings {
       const info = infos.find((each) => each.id === id);
       const idle = !this.own.has(id) && !info?.live && performance.now() - entry.usedAt > IDLE_MS;
       if (!info || idle) {
-        entry.recording.close();
-        this.ruleRunner?.forget(entry.recording);
-        this.entries.delete(id);
+        if (info) entry.indexer.save(true);
+        this.close(entry);
       } else if (info.frames > entry.recording.timeline.count) this.advance(entry);
     }
     const listed = JSON.stringify(infos);
@@ -123,9 +142,43 @@ export class OpenRecordings {
     this.listed = listed;
   }
 
+  private begin(recording: OpenRecording): Entry {
+    const indexer = new Indexer(this.db, recording);
+    const verified = indexer.verify(this.isWatching ? VERIFY_AFTER_MS : 0).then((isTrue) => {
+      if (!isTrue) this.startOver(entry);
+    });
+    const usedAt = performance.now();
+    const entry: Entry = { recording, indexer, verified, usedAt, scheduled: false, catalogVersion: 0 };
+    this.entries.set(recording.id, entry);
+    this.advance(entry, 10 * SLICE_MS);
+    return entry;
+  }
+
+  private startOver(entry: Entry): void {
+    const { id, version } = entry.recording;
+    this.close(entry);
+    try {
+      const recording = new OpenRecording(this.db, id);
+      // Views keep what they have worked out by version.
+      recording.version += version + 1;
+      const fresh = this.begin(recording);
+      fresh.catalogVersion = -1;
+      this.announce(fresh);
+    } catch {
+      // It has been deleted, as the next attempt to open it will say.
+    }
+  }
+
+  private close({ recording, indexer }: Entry): void {
+    indexer.stop();
+    recording.close();
+    this.ruleRunner?.forget(recording);
+    this.entries.delete(recording.id);
+  }
+
   private advance(entry: Entry, sliceMs = SLICE_MS): void {
     const { recording } = entry;
-    if (entry.scheduled || entry.failure) return;
+    if (entry.scheduled || entry.failure || this.entries.get(recording.id) !== entry) return;
     const before = recording.version;
     if (!this.read(entry, sliceMs)) {
       entry.scheduled = true;
@@ -134,8 +187,8 @@ export class OpenRecordings {
         this.advance(entry);
       });
     }
-    for (const value of recording.review.takeValuesToCheck())
-      this.checks = this.checks.then(() => this.check(entry, value));
+    const values = recording.review.takeValuesToCheck();
+    if (values.length > 0) this.checks = this.checks.then(() => this.check(entry, values));
     for (const batch of recording.review.takeBatches())
       this.batchChecks = this.batchChecks.then(() => this.checkBatch(entry, batch));
     void this.ruleRunner?.follow(recording);
@@ -148,22 +201,27 @@ export class OpenRecordings {
    */
   private read(entry: Entry, sliceMs: number): boolean {
     const { recording } = entry;
+    const before = recording.timeline.count;
     try {
       return recording.catchUp(performance.now() + sliceMs);
     } catch (error) {
       entry.failure = new Error(
         `This recording is damaged after frame ${recording.timeline.count}. ${messageOf(error)}`,
       );
+      entry.indexer.stop();
       recording.version++;
       return true;
+    } finally {
+      this.framesRead += recording.timeline.count - before;
     }
   }
 
-  private async check(entry: Entry, asked: ValueToCheck): Promise<void> {
-    const verdict = await verdictFrom(validateInWorker, asked.schema, asked.value);
-    entry.recording.review.checked(asked, verdict);
-    entry.recording.version++;
-    this.announce(entry);
+  private async check(entry: Entry, values: ValueToCheck[]): Promise<void> {
+    for await (const verdicts of checkValues(values)) {
+      for (const [asked, verdict] of verdicts) entry.recording.review.checked(asked, verdict);
+      entry.recording.version++;
+      this.announce(entry);
+    }
   }
 
   private async checkBatch(entry: Entry, batch: ValueBatch): Promise<void> {

@@ -71,6 +71,10 @@ export class Reader {
     this.recordings.poll();
   }
 
+  saveIndexes(): void {
+    this.recordings.saveIndexes();
+  }
+
   mute(id: string, rule: string, muted: boolean): void {
     this.ruleRunner.mute(this.recordings.open(id), rule, muted);
   }

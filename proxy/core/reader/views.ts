@@ -20,6 +20,7 @@ import { hexView, textOf, textView } from '@/lib/views/text';
 import { trafficView } from '@/lib/views/traffic';
 import { treeView } from '@/lib/views/tree';
 import type { Database } from '@/proxy/core/store/database';
+import { storedBytes } from '@/proxy/core/store/index-files';
 import { listRecordings, recordingInfo } from '@/proxy/core/store/recordings';
 import { bufferOf } from '@/proxy/core/threads/large';
 import type { OpenRecordings } from './open-recordings';
@@ -47,7 +48,7 @@ export function coreViews(db: Database, openRecordings: OpenRecordings, ruleRunn
     nodeAt(open(body), body) ?? parseJson(JSON.stringify(textOf(open(body), body)));
 
   return viewRoutes(viewInputs, {
-    recordings: () => ({ recordings: listRecordings(db), usedBytes: db.usedBytes }),
+    recordings: () => ({ recordings: listRecordings(db), usedBytes: storedBytes(db) }),
     summary: (input) => summaryOf(open(input)),
     overview: (input) => overviewOf(open(input)),
     auth: (input) => authView(open(input)),

@@ -6,6 +6,7 @@ import type { SecretHash } from '@/lib/secrets/known';
 import type { SecretList } from '@/lib/secrets/mask';
 import type { Block } from './block';
 import type { Database } from './database';
+import { removeAllIndexes, storedBytes, sweepIndexes } from './index-files';
 import { insertBlock, insertRecording } from './inserts';
 import { blockMaskerOf } from './masker';
 import { listRecordings } from './recordings';
@@ -77,6 +78,7 @@ export class Writer {
         this.db.run('DELETE FROM recordings WHERE id = ?', id);
       }
     });
+    sweepIndexes(this.db);
     for (let left = this.db.pragma('freelist_count'); left > 0; left -= VACUUM_PAGES) {
       this.checkpoint();
       this.db.all(`PRAGMA incremental_vacuum(${VACUUM_PAGES})`);
@@ -106,8 +108,11 @@ export class Writer {
     if (this.spareBytes < this.unmerged) {
       this.db.all('PRAGMA wal_checkpoint(TRUNCATE)');
       this.unmerged = 0;
+      if (this.spareBytes < 0) removeAllIndexes(this.db);
       if (this.spareBytes < 0) throw new Error(`The disk that holds ${this.db.path} is full.`);
     }
+    // Adding up the indexes costs too much for every write, so it is done after a checkpoint.
+    if (this.unmerged === 0 && storedBytes(this.db) >= limitBytes) removeAllIndexes(this.db);
     if (this.db.usedBytes < limitBytes) return;
     throw new Error(
       `The store has reached its limit of ${formatSize(limitBytes)}. Delete or prune recordings, or raise the limit.`,

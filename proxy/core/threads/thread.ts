@@ -44,6 +44,10 @@ export class Thread<Api extends Methods<Api>, News = never> {
     );
   }
 
+  get isStarted(): boolean {
+    return this.worker !== undefined;
+  }
+
   /** Ends the worker in the middle of whatever it is doing. */
   async stop(reason = new Error(`The ${this.name} thread was stopped.`)): Promise<void> {
     const { worker } = this;

@@ -98,7 +98,7 @@ export class Occurrences {
         report(reviewer, RULES.payload, { about: { seq, path }, message }, seq, name);
       } else if (judged?.status === 'unchecked') {
         log.conclude(index, 'unchecked', `The payload was not checked. ${judged.reason}`);
-        reviewer.unchecked(seq, judged.reason);
+        reviewer.unchecked.add(seq, judged.reason);
       } else log.conclude(index, 'valid');
     };
     log.mark(index, 'checking');

@@ -7,7 +7,6 @@ import { MODES, type Mode, ON_STREAM, SUBSCRIBE, UNSUBSCRIBE } from '@/lib/proto
 import { LISTS } from '@/lib/protocol/lists';
 import type { Message } from '@/lib/protocol/message';
 import { describeError } from '@/lib/protocol/outcome';
-import type { Call } from '@/lib/recording/call';
 import type { Exchange, Pairing } from '@/lib/recording/exchange';
 import type { Frame } from '@/lib/recording/frame';
 import type { Lifecycle } from '@/lib/recording/lifecycle';
@@ -46,7 +45,7 @@ const linkOf = ({ subscription, mode }: Run, to: string | undefined): string =>
 export class EventProjection implements Projection {
   readonly logs = new Map<string, EventLog>();
   private readonly subscriptions = new Map<string, number>();
-  private readonly asked = new WeakMap<Call, Asked>();
+  private readonly asked = new Map<number, Asked>();
   private readonly links = new LRUCache<string, Run>({ maxSize: 1000, sizeCalculation: () => 1 });
   private readonly occurrences: Occurrences;
   private readonly streams: Streams;
@@ -73,14 +72,14 @@ export class EventProjection implements Projection {
     this.streams.tick(frame);
     this.streams.settle(frame);
     const call = event.event === 'abandoned' ? this.reviewer.timeline.callOf(frame.cause) : undefined;
-    const run = call && this.asked.get(call)?.run;
+    const run = call && this.asked.get(call.seq)?.run;
     if (run && call.problem?.fault !== 'user') run.log.add('error', run.mode, frame.seq, event.message);
   }
 
   private request({ seq, origin }: Frame, { method, subject: name }: Exchange, params: JsonNode | undefined): void {
     const mode = MODE_OF.get(method);
     const call = mode && this.reviewer.timeline.callOf(seq);
-    if (!mode || !call || name === undefined || this.asked.has(call)) return;
+    if (!mode || !call || name === undefined || this.asked.has(call.seq)) return;
     const args = params?.get('arguments');
     const key = JSON.stringify([name, args ? canonical(args) : '{}']);
     const subscription = this.subscriptions.get(key) ?? this.subscriptions.size;
@@ -105,7 +104,7 @@ export class EventProjection implements Projection {
     const wantsNoExpiry = params?.get('ttlMs')?.type === 'null';
     // Loupe's own requests always continue, also where two of its chains have met at one cursor.
     const isNew = !continued && origin !== 'loupe';
-    this.asked.set(call, { run: continued ?? run, started: isNew ? `${started}.` : undefined, url, wantsNoExpiry });
+    this.asked.set(call.seq, { run: continued ?? run, started: isNew ? `${started}.` : undefined, url, wantsNoExpiry });
   }
 
   private answer(frame: Frame, { method, seq }: Exchange, response: JsonNode): void {
@@ -115,7 +114,7 @@ export class EventProjection implements Projection {
     if (method === LISTS.events.method && result) this.occurrences.listed(frame, result);
     if (method === SUBSCRIBE.push) this.streams.settle(frame, error);
     const call = this.reviewer.timeline.callOf(seq);
-    const asked = call && this.asked.get(call);
+    const asked = call && this.asked.get(call.seq);
     if (!asked) return;
     const { log, mode } = asked.run;
     if (!result) log.add('error', mode, frame.seq, `${method} failed: ${describeError(error ?? response)}`);

@@ -32,7 +32,7 @@ export const GAP = 'The server skipped events, and says so with "truncated".';
 
 /** Follows the `events/stream` requests of a recording. */
 export class Streams {
-  private readonly byCall = new WeakMap<Call, Stream>();
+  private readonly byCall = new Map<number, Stream>();
   private readonly open = new Set<Stream>();
   /** No stream's heartbeat can be missed before this time. */
   private nextDue = Number.POSITIVE_INFINITY;
@@ -44,10 +44,10 @@ export class Streams {
 
   requested(run: Run, call: Call, started: string): void {
     // A repeated request, as with a new token, takes the place of the first.
-    const first = this.byCall.get(call);
+    const first = this.byCall.get(call.seq);
     if (first) this.open.delete(first);
     const stream = { run, call, started };
-    this.byCall.set(call, stream);
+    this.byCall.set(call.seq, stream);
     this.open.add(stream);
   }
 
@@ -87,7 +87,7 @@ export class Streams {
 
   notified(frame: Frame, method: string, params: JsonNode | undefined, exchange: Exchange | undefined): void {
     const call = this.reviewer.timeline.callOf(exchange?.seq);
-    const stream = call && this.byCall.get(call);
+    const stream = call && this.byCall.get(call.seq);
     const outside = (why: string): void =>
       report(this.reviewer, RULES.outside, { key: why, message: `${method} ${why}.` }, frame.seq, stream?.run.name);
     if (!stream || !params) {

@@ -2,6 +2,7 @@ import { type JsonNode, parseJson } from '@/lib/base/json/node';
 import { GET_SKILL, READ_DIRECTORY, SKILLS } from '@/lib/protocol/extensions/skills';
 import { canonical, pathIn, rootOf, type Skill, skillOf } from '@/lib/protocol/skills/entry';
 import { type Expected, expectedOf } from '@/lib/protocol/skills/verify';
+import { Attached } from '@/lib/recording/attached';
 import { hasMask } from '@/lib/secrets/mask';
 import type { Conversation } from '../../quick/conversation';
 import type { Answer } from '../../quick/rule';
@@ -27,7 +28,7 @@ interface Held {
 const MAX_DEPTH = 64;
 
 /** The latest entry of each skill, by the folder's canonical URI. */
-const heldIn = new WeakMap<Conversation, Map<string, Held>>();
+const heldIn = new Attached<Conversation, Map<string, Held>>('heldSkills');
 
 export const askedUriOf = ({ pairing }: Answer): string => pairing?.exchange?.subject ?? '';
 
