@@ -120,6 +120,23 @@ describe.concurrent('a tap that is killed as soon as its host has an answer', ()
   });
 });
 
+describe.concurrent('a secret on stderr that a pause cuts in two', () => {
+  const SERVER = `const key = process.env.SHOP_API_KEY;
+    process.stderr.write('The key is ' + key.slice(0, 15));
+    setTimeout(() => console.error(key.slice(15) + '.'), 1500);`;
+
+  test.each([['tap'], ['list', 'tools', '--protocol-era', 'legacy', '-e', 'SHOP_API_KEY=sk-made-up-0123456789abcdef']])(
+    'is masked by %s',
+    async (...command) => {
+      const home = scratch();
+      const env = { SHOP_API_KEY: 'sk-made-up-0123456789abcdef' };
+      await runCli([...command, '--', process.execPath, '-e', SERVER], { home, env });
+      expect(allFilesIn(home)).not.toMatch(/sk-made-up-0|456789abcdef/);
+      expect((await runCli(['export'], { home })).stdout).toContain('"text":"[masked:SHOP_API_KEY]."');
+    },
+  );
+});
+
 describe.concurrent('a tap with a bad data folder', () => {
   const tapPing = (home: string) =>
     runCli(['tap', '--', process.execPath, serverScript('load-server.mjs')], { home, input: `${PING}\n` });

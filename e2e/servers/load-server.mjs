@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // A dependency-free stdio MCP server (protocol 2025-11-25) that produces heavy traffic on demand.
-// Usage: node load-server.mjs [--tools N]
+// Usage: node load-server.mjs [--tools N] [--stderr]
 // Every result starts with the marker "<tool> done <first argument>", e.g. "flood done 1000".
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -10,7 +10,9 @@ import { crc32, deflateSync } from 'node:zlib'; // crc32 needs Node 20.15+
 
 const PAGE_SIZE = 500;
 const MEGABYTE = 1_000_000;
-const { values: options } = parseArgs({ options: { tools: { type: 'string', default: '0' } } });
+const { values: options } = parseArgs({
+  options: { tools: { type: 'string', default: '0' }, stderr: { type: 'boolean' } },
+});
 
 async function send(message) {
   if (!process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)) await once(process.stdout, 'drain');
@@ -50,6 +52,11 @@ const handlers = {
       ),
     ],
   }),
+  async big_stderr({ megabytes }) {
+    const piece = ''.padEnd(MEGABYTE, 'The quick brown fox jumps over the lazy dog. ');
+    for (let n = 0; n < megabytes; n++) await new Promise((done) => process.stderr.write(piece, done));
+    return { content: [text(`big_stderr done ${megabytes}`)] };
+  },
   big_json({ rows }) {
     const row = (_, id) => ({ id, name: `user-${id}`, score: (id % 1000) / 10, active: id % 3 === 0 });
     return { content: [text(`big_json done ${rows}`)], structuredContent: { rows: Array.from({ length: rows }, row) } };
@@ -97,6 +104,9 @@ const tools = [
   tool('big_text', 'Return a long text.', { megabytes: field('number', 'Size of the text.') }),
   tool('big_json', 'Return a table as structuredContent.', { rows: field('integer', 'Number of rows.') }),
   tool('big_image', 'Return a PNG.', { megabytes: field('number', 'Size before base64.') }),
+  ...(options.stderr
+    ? [tool('big_stderr', 'Write to stderr, with no newline.', { megabytes: field('integer', 'How much.') })]
+    : []),
   ...Array.from({ length: Number(options.tools) }, (_, index) => generatedTool(index + 1)),
 ];
 

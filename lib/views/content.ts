@@ -1,6 +1,7 @@
 import type { JsonNode } from '@/lib/base/json/node';
-import { decode, encode } from '@/lib/base/json/utf8';
+import { decode } from '@/lib/base/json/utf8';
 import type { BodyRef } from '@/lib/recording/call';
+import { longTextOf } from './long-text';
 import { rowsOf } from './table';
 import { hexView } from './text';
 
@@ -92,7 +93,7 @@ function contentOf(block: JsonNode, refer: Refer): Content {
       ...about,
       type: 'text',
       body: refer(text),
-      size: isEscaped(text) ? encode(text.string ?? '').length : text.size - 2,
+      size: inline === undefined || isEscaped(text) ? longTextOf(text).size : text.size - 2,
       text: inline,
       json: text.inner && structureOf(text.inner, refer),
     };

@@ -9,16 +9,31 @@ export const STDERR_TAIL = 300;
 const LINE_BYTES = 4000;
 /** The most frames that are searched, so that a view stays quick in a flood. */
 const LOOK_BACK = 5000;
+/** The last lines are read until they reach this size, since a line is loaded whole to show its start. */
+const TAIL_BYTES = 2_000_000;
 const HEADLINE_LINES = 20;
 /** The line in which Python, Node and Java name what was thrown. */
 const THROWN = /^[\w.]*(Error|Exception)\b.*:/;
 
 const lineOf = (source: Source, seq: number): string => previewOf(source.frame(seq).bytes, LINE_BYTES);
 
+/** The last of these frames, up to a number and a size. */
+function tailOf({ timeline }: Source, frames: number[], limit: number): number[] {
+  let first = frames.length;
+  for (let size = 0; first > 0 && frames.length - first < limit && size < TAIL_BYTES; )
+    size += timeline.size.get(frames[--first] as number);
+  return frames.slice(first);
+}
+
 /** The frames of the last lines of a row. */
-function framesOf({ timeline }: Source, row: number, limit: number): number[] {
+function framesOf(source: Source, row: number, limit: number): number[] {
+  const { timeline } = source;
   const frames = [row, ...(timeline.children.get(row)?.slice(-LOOK_BACK) ?? [])];
-  return frames.filter((seq) => timeline.kindOf(seq) === 'stderr').slice(-limit);
+  return tailOf(
+    source,
+    frames.filter((seq) => timeline.kindOf(seq) === 'stderr'),
+    limit,
+  );
 }
 
 /** The last lines that are folded in a row, with their colour codes. */
@@ -42,9 +57,9 @@ export function stderrDuring(source: Source, call: Call): string[] {
   const until = timeline.mono.get(last) + STDERR_SLACK_MS;
   while (last < timeline.count && timeline.kindOf(last + 1) === 'stderr' && timeline.mono.get(last + 1) <= until)
     last++;
-  const lines: string[] = [];
-  for (let seq = last; seq > Math.max(call.seq, last - LOOK_BACK) && lines.length < STDERR_TAIL; seq--) {
-    if (timeline.kindOf(seq) === 'stderr') lines.unshift(lineOf(source, seq));
+  const frames: number[] = [];
+  for (let seq = last; seq > Math.max(call.seq, last - LOOK_BACK) && frames.length < STDERR_TAIL; seq--) {
+    if (timeline.kindOf(seq) === 'stderr') frames.unshift(seq);
   }
-  return lines;
+  return tailOf(source, frames, STDERR_TAIL).map((seq) => lineOf(source, seq));
 }

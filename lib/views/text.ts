@@ -1,7 +1,8 @@
 import { decode } from '@/lib/base/json/utf8';
 import { escapeRegExp } from '@/lib/base/regexp';
 import type { BodyRef } from '@/lib/recording/call';
-import { Column } from '@/lib/recording/column';
+import { type LongText, longTextOf } from './long-text';
+import { Offsets } from './offsets';
 import { requireNode, type Source } from './source';
 import type { Window } from './tree';
 
@@ -26,79 +27,64 @@ export interface TextQuery extends Window {
   match?: number;
 }
 
-/** Rising offsets into a text. */
-class Offsets {
-  length = 0;
-  private readonly column = new Column(Uint32Array);
-
-  push(offset: number): void {
-    this.column.set(this.length++, offset);
-  }
-
-  at(index: number): number | undefined {
-    return index < this.length ? this.column.get(index) : undefined;
-  }
-
-  /** How many are at or before the offset. */
-  countTo(offset: number): number {
-    let low = 0;
-    let high = this.length;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.column.get(middle) <= offset) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
-}
-
-function wrap(text: string, columns: number): Offsets {
+function wrap(text: LongText, columns: number): Offsets {
+  const { lineStarts } = text;
+  if (text.width <= columns) return lineStarts;
   const starts = new Offsets();
-  for (let at = 0; at < text.length; ) {
-    const end = text.indexOf('\n', at) + 1 || text.length + 1;
+  const endOfLast = text.slice(text.length - 1, text.length) === '\n' ? text.length : text.length + 1;
+  for (let line = 0; line < lineStarts.length; line++) {
+    let at = lineStarts.at(line) ?? 0;
+    const end = lineStarts.at(line + 1) ?? endOfLast;
     for (starts.push(at); end - 1 - at > columns; starts.push(at)) {
       at += columns;
-      const code = text.charCodeAt(at);
+      const code = text.hasSurrogates ? text.slice(at, at + 1).charCodeAt(0) : 0;
       if (code >= 0xdc00 && code <= 0xdfff) at--;
     }
-    at = end;
   }
   return starts;
 }
 
-function find(text: string, query: string): Offsets {
+function find(text: LongText, query: string): Offsets {
   const starts = new Offsets();
   const pattern = new RegExp(escapeRegExp(query), 'gi');
-  if (query) while (pattern.test(text)) starts.push(pattern.lastIndex - query.length);
+  /** The end of the pieces so far, in which a match may begin, and its offset. */
+  let rest = '';
+  let offset = 0;
+  for (const piece of query ? text.pieces() : []) {
+    const searched = rest + piece;
+    let done = 0;
+    while (pattern.test(searched)) {
+      done = pattern.lastIndex;
+      starts.push(offset + done - query.length);
+    }
+    done = Math.max(done, searched.length - query.length + 1);
+    rest = searched.slice(done);
+    offset += done;
+  }
   return starts;
 }
 
 interface Indexed {
-  text: string;
   rows?: { columns: number; starts: Offsets };
   matches?: { query: string; starts: Offsets };
 }
 
-const indexes = new WeakMap<object, Indexed>();
-
-function indexOf(source: Source, body: BodyRef): Indexed {
-  const node = body.path && requireNode(source, body);
-  const holder = node ?? source.frame(body.seq);
-  const indexed = indexes.get(holder) ?? { text: node?.string ?? decode(holder.bytes) };
-  indexes.set(holder, indexed);
-  return indexed;
-}
+const indexes = new WeakMap<LongText, Indexed>();
 
 /** A string's own text, the JSON text of any other value, or a frame's bytes as text. */
-export const textOf = (source: Source, body: BodyRef): string => indexOf(source, body).text;
+export function textOf(source: Source, body: BodyRef): string {
+  const node = body.path && requireNode(source, body);
+  return node?.string ?? decode((node ?? source.frame(body.seq)).bytes);
+}
 
 export function textView(
   source: Source,
   body: BodyRef,
   { offset, limit, columns, query = '', match = 0 }: TextQuery,
 ): TextView {
-  const indexed = indexOf(source, body);
-  const { text } = indexed;
+  const text = longTextOf(body.path ? requireNode(source, body) : source.frame(body.seq));
+  const indexed = indexes.get(text) ?? {};
+  indexes.set(text, indexed);
   if (indexed.rows?.columns !== columns) indexed.rows = { columns, starts: wrap(text, columns) };
   if (indexed.matches?.query !== query) indexed.matches = { query, starts: find(text, query) };
   const starts = indexed.rows.starts;

@@ -1,5 +1,5 @@
 import { MAX_MESSAGE_BYTES } from '@/lib/base/limits';
-import { join } from '@/proxy/core/threads/large';
+import { GrowingBytes } from '@/proxy/core/threads/growing-bytes';
 
 /**
  * Finds where the current unit (a line or an event) ends in the chunk, searching from `from`. 0 if it does not end
@@ -40,7 +40,7 @@ interface RelayEnds {
 export class Relay {
   /** How many bytes of the current unit have arrived. */
   size = 0;
-  private pieces: Buffer[] = [];
+  private readonly held = new GrowingBytes();
   private withheld = false;
   /** Whole units that wait for the end of one that is partly written. */
   private readonly waiting: Uint8Array[] = [];
@@ -59,10 +59,10 @@ export class Relay {
       if (!passes && this.size === 0) this.withheld = ends.withholds();
       if (!passes && !this.withheld) ends.write(piece);
       this.size += piece.length;
-      this.pieces.push(piece);
+      this.held.add(piece);
       if (this.size > MAX_MESSAGE_BYTES) {
         this.release();
-        this.pieces = [];
+        this.held.clear();
       }
       if (!end) break;
       this.finish();
@@ -80,24 +80,24 @@ export class Relay {
 
   /** Passes on what there is of a unit that shows no sign of ending. */
   release(): void {
-    if (this.withheld) for (const piece of this.pieces) this.ends.write(piece);
+    if (this.withheld) this.ends.write(this.held.peek(this.held.size));
     this.withheld = false;
   }
 
   /** The start of the unit that is under way. */
   peek(size: number): Buffer {
-    return Buffer.concat(this.pieces.slice(0, size), Math.min(size, this.pieces.length && this.size));
+    return this.held.peek(size);
   }
 
   /** Takes what has come so far as a whole unit. */
   finish(): void {
-    const { pieces, size, withheld, ends } = this;
+    const { size, withheld, ends } = this;
     if (size === 0) return;
-    this.pieces = [];
+    const bytes = this.held.take();
     this.size = 0;
     this.withheld = false;
     while (this.waiting.length > 0) ends.write(this.waiting.shift() as Uint8Array);
     if (size > MAX_MESSAGE_BYTES) ends.tooLarge(size);
-    else ends.unit(pieces.length === 1 ? (pieces[0] as Buffer) : join(pieces, size), withheld);
+    else ends.unit(bytes, withheld);
   }
 }

@@ -4,10 +4,10 @@ import type { Problem } from '@/lib/base/problem';
 import { nameOfCommand } from '@/lib/config/name';
 import { serverConfig } from '@/lib/config/server';
 import { thisMachine } from '@/proxy/core/config/machine';
-import { LARGE_BYTES } from '@/proxy/core/threads/large';
 import { ActiveTimer } from '@/proxy/core/transports/active-timer';
 import { LastWords } from '@/proxy/core/transports/last-words';
 import { startOf } from '@/proxy/core/transports/started';
+import { StderrLines } from '@/proxy/core/transports/stderr-lines';
 import type { SpanSettings } from '@/proxy/recordings/span-sender';
 import type { Launched, Program } from './launch';
 import { pump } from './pump';
@@ -16,7 +16,6 @@ import { Tap } from './tap';
 import { TappedConnection } from './tapped-connection';
 
 const IDLE_MS = 500;
-const STDERR_LINE_BYTES = 1000;
 const NEWLINE = Buffer.of(10);
 
 /** How the tap should exit, which mirrors how the server did. `message` is set if the server never started. */
@@ -84,19 +83,14 @@ export async function tapStdio(program: Program, launched: Launched, spans?: Spa
   }
   const toServer = messages('out', child.stdin);
   const toHost = messages('in', process.stdout);
-  const errors = new Relay(byLine, {
-    write: (bytes) => passOn(process.stderr, bytes),
-    withholds: () => false,
-    tooLarge: (size) => connection.tooLarge(size),
-    unit(line) {
-      connection.record('stderr', 'in', withoutNewline(line));
-      words.addStderr(withoutNewline(line).subarray(0, STDERR_LINE_BYTES));
-    },
+  const errors = new StderrLines(connection.recorder, (bytes) => {
+    connection.record('stderr', 'in', bytes);
+    words.addStderr(bytes);
   });
 
   let lastDataAt = performance.now();
   function onIdle(): void {
-    errors.finish();
+    errors.showUnfinished();
     toServer.release();
     toHost.release();
     if (toHost.size === 0) return;
@@ -106,25 +100,32 @@ export async function tapStdio(program: Program, launched: Launched, spans?: Spa
   }
   const idle = new ActiveTimer(IDLE_MS, onIdle, () => launched.stdout.isPaused());
 
-  function carry(from: Readable, to: Writable, relay: Relay): Promise<void> {
+  function read(from: Readable, to: Writable, feed: (chunk: Buffer) => void): Promise<void> {
     // If the receiver has closed its end, close the sender's pipe too, as would happen without the tap.
     to.on('error', () => from.destroy());
     return pump(from, to, connection.recorder, (chunk) => {
       lastDataAt = performance.now();
       idle.restart();
-      relay.feed(chunk);
-      if (relay === errors && errors.size > LARGE_BYTES) errors.finish();
-    }).then(() => {
-      relay.release();
-      relay.finish();
+      feed(chunk);
     });
   }
 
+  async function carry(from: Readable, to: Writable, relay: Relay): Promise<void> {
+    await read(from, to, (chunk) => relay.feed(chunk));
+    relay.release();
+    relay.finish();
+  }
+
+  async function carryErrors(): Promise<void> {
+    await read(launched.stderr, process.stderr, (chunk) => {
+      errors.feed(chunk);
+      passOn(process.stderr, chunk);
+    });
+    errors.end();
+  }
+
   await tap.start();
-  const outputs = Promise.all([
-    carry(launched.stdout, process.stdout, toHost),
-    carry(launched.stderr, process.stderr, errors),
-  ]);
+  const outputs = Promise.all([carry(launched.stdout, process.stdout, toHost), carryErrors()]);
   void carry(process.stdin, child.stdin, toServer).then(() => {
     hostLeft = true;
     tap.interceptor.abandon('The host closed its end.');
@@ -138,7 +139,8 @@ export async function tapStdio(program: Program, launched: Launched, spans?: Spa
     performance.now() - lastDataAt < IDLE_MS || launched.stdout.isPaused() || launched.stderr.isPaused();
   while (!(await Promise.race([outputs, delay(IDLE_MS)])) && isBusy());
   tap.interceptor.abandon('The server has ended.');
-  for (const relay of [toHost, errors]) relay.finish();
+  toHost.finish();
+  errors.end();
   idle.stop();
 
   const result = await conclude();

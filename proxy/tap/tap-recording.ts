@@ -41,6 +41,10 @@ export class TapRecording {
     return this.recorder?.id;
   }
 
+  get spellings(): Buffer[] {
+    return this.recorder?.spellings ?? [];
+  }
+
   /** Set while a store that works is far behind; stop reading until it resolves. */
   get pressure(): Promise<void> | undefined {
     const behind = this.recorder?.pressure;

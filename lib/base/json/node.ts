@@ -59,17 +59,32 @@ function skipValue({ bytes, jumps }: Source, start: number): number {
   return at;
 }
 
-function stringAt(bytes: Uint8Array, start: number, end: number): string {
-  // Keys and method names are the hot path of a flood, and are nearly always short and plain.
-  if (end - start <= SHORT_STRING) {
-    let text = '';
-    let at = start + 1;
-    for (; at < end - 1 && (bytes[at] as number) < 128 && bytes[at] !== BACKSLASH; at++) {
-      text += String.fromCharCode(bytes[at] as number);
-    }
-    if (at === end - 1) return text;
+/** Short and plain strings that were read lately, each in a slot that its length and a few of its bytes decide. */
+const recent: string[] = new Array(1024).fill('');
+
+/** Keys and method names are the hot path of a flood. They are nearly always short, plain, and seen before. */
+function shortStringAt(bytes: Uint8Array, from: number, length: number): string | undefined {
+  const ends = (bytes[from] as number) * 31 + (bytes[from + length - 1] as number);
+  const slot = ((ends * 31 + (bytes[from + (length >> 1)] as number)) * 31 + length) & 1023;
+  const seen = recent[slot] as string;
+  let at = 0;
+  if (seen.length === length) while (at < length && seen.charCodeAt(at) === bytes[from + at]) at++;
+  if (at === seen.length && at === length) return seen;
+  let text = '';
+  for (at = from; at < from + length; at++) {
+    const byte = bytes[at] as number;
+    if (byte >= 128 || byte === BACKSLASH) return undefined;
+    text += String.fromCharCode(byte);
   }
-  return JSON.parse(decode(bytes.subarray(start, end)));
+  recent[slot] = text;
+  return text;
+}
+
+function stringAt(bytes: Uint8Array, start: number, end: number): string {
+  const short = end - start <= SHORT_STRING ? shortStringAt(bytes, start + 1, end - start - 2) : undefined;
+  if (short !== undefined) return short;
+  const written = decode(bytes.subarray(start + 1, end - 1));
+  return written.includes('\\') ? JSON.parse(`"${written}"`) : written;
 }
 
 /**

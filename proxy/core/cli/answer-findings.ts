@@ -55,6 +55,9 @@ export class AnswerFindings {
         for (const secret of [...surely, ...probably]) this.secrets.set(secret[1], secret);
         recording.protect(surely, probably);
       },
+      get spellings() {
+        return recording.spellings;
+      },
       get pressure() {
         return recording.pressure;
       },

@@ -81,6 +81,10 @@ export class Peer implements Wire {
     return this.recording.pressure;
   }
 
+  get spellings(): Buffer[] {
+    return this.recording.spellings;
+  }
+
   /** Whether Loupe has paused reading, or has not yet processed all that it has read. */
   get isBehind(): boolean {
     return this.pressure !== undefined || this.queue !== undefined;
@@ -150,15 +154,7 @@ export class Peer implements Wire {
       bytes,
     });
     if (bytes.length < LARGE_BYTES && !this.queue) this.dispatch(readMessages(bytes), bytes, seq, cause);
-    else
-      this.enqueue(async () =>
-        this.dispatch(
-          readMessages(bytes, bytes.length < LARGE_BYTES ? undefined : await scanLarge(bytes)),
-          bytes,
-          seq,
-          cause,
-        ),
-      );
+    else this.dispatchInTurn(bytes, seq, cause);
   }
 
   record(
@@ -247,6 +243,16 @@ export class Peer implements Wire {
         if (this.queue === queue) this.queue = undefined;
       });
     this.queue = queue;
+  }
+
+  private dispatchInTurn(bytes: Uint8Array, seq: number, cause: number | undefined): void {
+    const isLarge = bytes.length >= LARGE_BYTES;
+    // Asked at once, so that the reader has the bytes before it hears that they are stored.
+    const early = isLarge ? this.recording.scan?.(seq, bytes)?.catch(() => undefined) : undefined;
+    this.enqueue(async () => {
+      const scan = isLarge ? ((await early) ?? (await scanLarge(bytes))) : undefined;
+      this.dispatch(readMessages(bytes, scan), bytes, seq, cause);
+    });
   }
 
   private dispatch(reading: Reading, bytes: Uint8Array, seq: number, cause: number | undefined): void {

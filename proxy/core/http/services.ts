@@ -37,6 +37,7 @@ export function servicesIn(home: string): Services {
   });
   // Errors are ignored here. They recur, and are shown, when the page asks for a view of the recording.
   store.on('appended', (id) => void reader.call('appended', id).catch(() => {}));
+  store.scanArrived = (id, seq, bytes) => reader.call('scanArrived', id, seq, bytes);
   store.on('trouble', () => news.tell({ servers: true }));
   return { store, reader, registry, news, tickets: new Tickets() };
 }

@@ -7,7 +7,8 @@ import type { Frame } from '@/lib/recording/frame';
 import type { Note, RecordingInfo } from '@/lib/recording/info';
 import type { Timeline } from '@/lib/recording/timeline';
 import type { Source } from '@/lib/views/source';
-import { unpack } from '@/proxy/core/store/block';
+import { scanOfArrived } from '@/proxy/core/store/arrived';
+import { framesIn } from '@/proxy/core/store/block';
 import type { Database } from '@/proxy/core/store/database';
 import { blockAt, bytesAt, notesOf, recordingInfo } from '@/proxy/core/store/recordings';
 import { bufferOf, LARGE_BYTES } from '@/proxy/core/threads/large';
@@ -62,7 +63,7 @@ export class OpenRecording implements Source {
       if (!block) return true;
       // Only a large block is cached, since it is about to be viewed. Most frames of a flood never are.
       const isLarge = block.bytes.length >= LARGE_BYTES;
-      for (const frame of isLarge ? cacheFrames(this, block) : unpack(block)) {
+      for (const frame of isLarge ? cacheFrames(this, block) : framesIn(block)) {
         const reading =
           frame.channel !== 'rpc' ? undefined : isLarge ? this.readingOf(frame) : readMessages(frame.bytes);
         this.timeline.add(frame, reading);
@@ -118,7 +119,7 @@ export class OpenRecording implements Source {
   }
 
   private readingOf(frame: Frame): Reading {
-    const reading = readings.get(frame) ?? readMessages(frame.bytes);
+    const reading = readings.get(frame) ?? readMessages(frame.bytes, scanOfArrived(frame.bytes));
     readings.set(frame, reading);
     return reading;
   }

@@ -8,6 +8,7 @@ import type { Note } from '@/lib/recording/info';
 import type { RedactOptions, Secret } from '@/lib/secrets/redactor';
 import type { Masked } from '@/lib/secrets/tally';
 import { textOf } from '@/lib/views/text';
+import { scanArrived } from '@/proxy/core/store/arrived';
 import { Database } from '@/proxy/core/store/database';
 import { notesOf } from '@/proxy/core/store/recordings';
 import { join } from '@/proxy/core/threads/large';
@@ -50,6 +51,8 @@ export class Reader {
       throw error instanceof z.ZodError ? new Error(z.prettifyError(error)) : error;
     }
   }
+
+  readonly scanArrived = scanArrived;
 
   appended(id: string): void {
     this.recordings.appended(id);

@@ -8,6 +8,7 @@ import {
   type Origin,
   type SseFields,
 } from '@/lib/recording/frame';
+import { collectLater, collectYoung, free } from '@/proxy/core/threads/garbage';
 import { join, LARGE_BYTES } from '@/proxy/core/threads/large';
 
 /**
@@ -38,6 +39,9 @@ type Head = [
 const BLOCK_FRAMES = 1000;
 const BLOCK_BYTES = 256 * 1024;
 const HEADS_BYTES = 96 * 1024;
+const SMALL_FRAME_BYTES = 4096;
+/** In characters of heads. */
+const PARSED_AT_ONCE = 1024;
 const NOTHING = { count: 0, size: 0, headsSize: 0 };
 
 /** A `Head` as JSON text. Written by hand, since this runs on the main thread for every frame. */
@@ -127,6 +131,18 @@ export class Packer {
   }
 }
 
+/** Call it for each block that a thread handles. Small frames make enough objects to set off collections themselves. */
+export function collectAfter({ first, last, bytes }: Omit<Block, 'heads'>): void {
+  if (bytes.length > (last - first + 1) * SMALL_FRAME_BYTES) collectYoung(bytes.length);
+  if (bytes.length > BLOCK_BYTES) collectLater(bytes.length);
+}
+
+/** Call it when a packer's block, or a thread's copy of one, is not needed any more. Only a large frame's bytes are not the block's own copy. */
+export function discard(block: Block): void {
+  collectAfter(block);
+  if (block.bytes.length < LARGE_BYTES) free(block.bytes);
+}
+
 const VERSION_2_ORIGINS = `${ORIGINS.indexOf('app')}|${ORIGINS.indexOf('agent')}`;
 /** Matches a head with a channel or an origin that version 1 lacks. */
 const VERSION_2_HEAD = new RegExp(
@@ -135,24 +151,50 @@ const VERSION_2_HEAD = new RegExp(
 
 export const holdsVersion2Frames = ({ heads }: Pick<Block, 'heads'>): boolean => VERSION_2_HEAD.test(heads);
 
-export function unpack({ first, heads, bytes }: Block): Frame[] {
-  let offset = 0;
-  return (JSON.parse(heads) as Head[]).map(
-    ([at, mono, connection, direction, channel, origin, cause, size, extra], index) => {
-      offset += size;
-      return {
-        seq: first + index,
-        at,
-        mono: mono / 1000,
-        connection,
-        direction: DIRECTIONS[direction] as Direction,
-        channel: CHANNELS[channel] as Channel,
-        origin: ORIGINS[origin] as Origin,
-        cause: cause || undefined,
-        sse: extra?.sse,
-        masked: extra?.masked,
-        bytes: bytes.subarray(offset - size, offset),
-      };
-    },
-  );
+/** The heads, a few at a time. Only an `extra` can hold text that looks like the end of a head. */
+function* headsIn(heads: string): Generator<Head[]> {
+  let start = 1;
+  if (!heads.includes('{')) {
+    for (
+      let end = heads.indexOf('],[', PARSED_AT_ONCE);
+      end !== -1;
+      end = heads.indexOf('],[', start + PARSED_AT_ONCE)
+    ) {
+      yield JSON.parse(`[${heads.slice(start, end + 1)}]`);
+      start = end + 2;
+    }
+  }
+  yield JSON.parse(start === 1 ? heads : `[${heads.slice(start)}`);
 }
+
+/**
+ * Makes each frame only when it is asked for. A whole block of frames would outlive the young generation, and a flood
+ * of them would keep the thread in full collections.
+ */
+export function* framesIn({ first, heads, bytes }: Block): Generator<Frame> {
+  let seq = first;
+  let offset = 0;
+  for (const some of headsIn(heads)) {
+    for (const head of some) {
+      const size = head[7];
+      offset += size;
+      yield frameOf(head, seq++, bytes.subarray(offset - size, offset));
+    }
+  }
+}
+
+const frameOf = (head: Head, seq: number, bytes: Uint8Array): Frame => ({
+  seq,
+  at: head[0],
+  mono: head[1] / 1000,
+  connection: head[2],
+  direction: DIRECTIONS[head[3]] as Direction,
+  channel: CHANNELS[head[4]] as Channel,
+  origin: ORIGINS[head[5]] as Origin,
+  cause: head[6] || undefined,
+  sse: head[8]?.sse,
+  masked: head[8]?.masked,
+  bytes,
+});
+
+export const unpack = (block: Block): Frame[] => [...framesIn(block)];

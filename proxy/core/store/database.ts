@@ -29,6 +29,10 @@ const UPGRADES = [
   CREATE TABLE secret_hashes (
     recording TEXT NOT NULL, digest TEXT NOT NULL, name TEXT NOT NULL, bucket INTEGER NOT NULL, length INTEGER NOT NULL,
     PRIMARY KEY (recording, digest)) WITHOUT ROWID`,
+  // From this version, a large block may go on in parts. `start` is where in the block a part begins.
+  `CREATE TABLE block_parts (
+    recording TEXT NOT NULL, last INTEGER NOT NULL, start INTEGER NOT NULL, bytes BLOB NOT NULL,
+    PRIMARY KEY (recording, last, start))`,
 ];
 const VERSION = UPGRADES.length + 1;
 

@@ -2,6 +2,7 @@ import type { NewRecording } from '@/lib/recording/info';
 import { bufferOf } from '@/proxy/core/threads/large';
 import type { Block } from './block';
 import type { Database } from './database';
+import { insertLaterParts, PART_BYTES } from './parts';
 
 export function insertRecording(
   db: Database,
@@ -15,6 +16,7 @@ export function insertRecording(
 
 /** Call it inside a transaction. */
 export function insertBlock(db: Database, id: string, { first, last, heads, bytes }: Block): void {
-  db.run('INSERT INTO blocks VALUES (?, ?, ?, ?, ?)', id, last, first, heads, bufferOf(bytes));
+  db.run('INSERT INTO blocks VALUES (?, ?, ?, ?, ?)', id, last, first, heads, bufferOf(bytes.subarray(0, PART_BYTES)));
+  insertLaterParts(db, id, last, bytes);
   db.run('UPDATE recordings SET frames = ?, bytes = bytes + ? WHERE id = ?', last, heads.length + bytes.length, id);
 }

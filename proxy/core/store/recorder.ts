@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as delay, setImmediate as nextTurn } from 'node:timers/promises';
+import type { Scan } from '@/lib/base/json/scan';
 import { encode } from '@/lib/base/json/utf8';
 import { messageOf } from '@/lib/base/problem';
 import { SECRET_KEYS, secretsInRequests } from '@/lib/protocol/request-secrets';
@@ -9,9 +10,10 @@ import type { Lifecycle } from '@/lib/recording/lifecycle';
 import type { SecretHash } from '@/lib/secrets/known';
 import type { SecretList } from '@/lib/secrets/mask';
 import { bufferOf } from '@/proxy/core/threads/large';
-import { type Block, Packer } from './block';
+import { type Block, discard, Packer } from './block';
 import { Journal } from './journal';
 import { blockMaskerOf } from './masker';
+import { ProtectedValues } from './protected-values';
 import { secretHashesOf } from './secret-hashes';
 import { newRecordingId, type Store } from './store';
 
@@ -26,6 +28,10 @@ export interface Recording {
   record(draft: FrameDraft): number;
   /** Masks the `sure` secrets before storage from now on. These and the `probable` ones are masked on the way out. */
   protect(sure: SecretList, probable?: SecretList): void;
+  /** The ways in which those secrets may be written. */
+  readonly spellings: Buffer[];
+  /** Has the reader thread, if there is one, scan the large message that was just recorded as frame `seq`. */
+  scan?(seq: number, bytes: Uint8Array): Promise<Scan> | undefined;
   readonly pressure: Promise<void> | undefined;
 }
 
@@ -43,7 +49,15 @@ export function recordEvent(recording: Recording, connection: number, event: Lif
 /** A recording that stores nothing, for `--no-record`. */
 export function nowhere(): Recording {
   let seq = 0;
-  return { record: () => ++seq, protect() {}, pressure: undefined };
+  const values = new ProtectedValues();
+  return {
+    record: () => ++seq,
+    protect: (sure, probable = []) => void values.add([...sure, ...probable]),
+    get spellings() {
+      return values.spellings;
+    },
+    pressure: undefined,
+  };
 }
 
 const BACKLOG_BYTES = 8 * 1024 * 1024;
@@ -69,7 +83,7 @@ export class Recorder implements Recording {
   private readonly began = performance.now();
   /** The sure secrets, by value. */
   private readonly secrets = new Map<string, readonly [name: string, value: string]>();
-  private readonly hashed = new Set<string>();
+  private readonly values = new ProtectedValues();
   private readonly unstoredHashes: SecretHash[] = [];
   private readonly backlog: Block[] = [];
   private backlogBytes = 0;
@@ -108,13 +122,21 @@ export class Recorder implements Recording {
       this.secrets.set(secret[1], secret);
       this.masker = undefined;
     }
-    const fresh = [...sure, ...probable].filter(([, value]) => !this.hashed.has(value) && this.hashed.add(value));
+    const fresh = this.values.add([...sure, ...probable]);
     if (fresh.length === 0) return;
     const hashes = secretHashesOf(this.id, fresh);
     this.unstoredHashes.push(...hashes);
     this.journal?.addHashes(hashes);
     // A suite's last capture is followed by no frame that would start a write.
     if (this.seq > 0 && !this.ending) this.writing ??= this.write();
+  }
+
+  get spellings(): Buffer[] {
+    return this.values.spellings;
+  }
+
+  scan(seq: number, bytes: Uint8Array): Promise<Scan> | undefined {
+    return this.store.scanArrived?.(this.id, seq, bytes);
   }
 
   record({ connection, direction, channel, origin, cause, sse, masked, bytes, hidden }: FrameDraft): number {
@@ -198,7 +220,10 @@ export class Recorder implements Recording {
       }
       const before = this.stored;
       this.stored = this.backlog.splice(0, blocks.length).at(-1)?.last ?? 0;
-      for (const block of blocks) this.backlogBytes -= weightOf(block);
+      for (const block of blocks) {
+        this.backlogBytes -= weightOf(block);
+        discard(block);
+      }
       this.journal?.stored(this.stored);
       this.store.report(undefined);
       this.store.emit('appended', this.id);

@@ -1,7 +1,9 @@
 import type { Note, RecordingInfo } from '@/lib/recording/info';
 import { bufferOf } from '@/proxy/core/threads/large';
-import { type Block, holdsVersion2Frames } from './block';
+import { takeArrived } from './arrived';
+import { type Block, collectAfter, holdsVersion2Frames } from './block';
 import type { Database } from './database';
+import { withLaterParts } from './parts';
 import { MAY_BE_CUT, recoverJournals } from './recovery';
 import { isRunning } from './running';
 
@@ -53,7 +55,10 @@ export const notesOf = (db: Database, id: string): Note[] =>
 export function blockAt(db: Database, id: string, seq: number): Block | undefined {
   const sql = 'SELECT first, last, heads, bytes FROM blocks WHERE recording = ? AND last >= ? ORDER BY last LIMIT 1';
   const row = db.get<Block>(sql, id, seq);
-  return row && { ...row, bytes: bufferOf(row.bytes) };
+  if (!row) return undefined;
+  collectAfter(row);
+  const arrived = takeArrived(id, row);
+  return { ...row, bytes: arrived ? bufferOf(arrived) : withLaterParts(db, id, row.last, row.bytes) };
 }
 
 /** Whether a recording has frames from the view of an MCP App or from an agent, which version 1 cannot hold. */
@@ -71,5 +76,7 @@ export function hasVersion2Frames(db: Database, id: string): boolean {
 export function bytesAt(db: Database, id: string, seq: number): Omit<Block, 'heads'> | undefined {
   const sql = 'SELECT first, last, bytes FROM blocks WHERE recording = ? AND last >= ? ORDER BY last LIMIT 1';
   const row = db.get<Omit<Block, 'heads'>>(sql, id, seq);
-  return row && { ...row, bytes: bufferOf(row.bytes) };
+  if (!row) return undefined;
+  collectAfter(row);
+  return { ...row, bytes: withLaterParts(db, id, row.last, row.bytes) };
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
+import type { Scan } from '@/lib/base/json/scan';
 import type { Settings } from '@/lib/config/settings';
 import type { Thread } from '@/proxy/core/threads/thread';
 import { settingsIn } from './documents';
@@ -22,6 +23,8 @@ export class Store extends EventEmitter<StoreEvents> {
   settings: Settings;
   /** Why frames cannot be stored at present. Meanwhile they are kept in memory, and reading from servers is paused. */
   trouble?: string;
+  /** Set by a process that has a reader thread. */
+  scanArrived?: (recording: string, seq: number, bytes: Uint8Array) => Promise<Scan>;
 
   constructor(
     readonly home: string,

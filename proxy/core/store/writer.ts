@@ -4,7 +4,7 @@ import { formatSize } from '@/lib/base/format';
 import type { NewRecording, Note } from '@/lib/recording/info';
 import type { SecretHash } from '@/lib/secrets/known';
 import type { SecretList } from '@/lib/secrets/mask';
-import type { Block } from './block';
+import { type Block, discard } from './block';
 import type { Database } from './database';
 import { removeAllIndexes, storedBytes, sweepIndexes } from './index-files';
 import { insertBlock, insertRecording } from './inserts';
@@ -36,6 +36,7 @@ export class Writer {
     insertRecording(this.db, recording);
   }
 
+  /** The blocks' bytes must not be used afterwards. */
   append(id: string, blocks: Block[], secrets: SecretList, limitBytes: number): void {
     this.checkRoom(limitBytes);
     const masked = blocks.map(blockMaskerOf(secrets));
@@ -45,6 +46,7 @@ export class Writer {
     const waiting = this.unmerged >= CHECKPOINT_BYTES;
     for (const { bytes } of masked) this.unmerged += bytes.length + COMMIT_BYTES;
     if (!waiting && this.unmerged >= CHECKPOINT_BYTES) setImmediate(() => this.checkpoint());
+    for (const block of blocks) discard(block);
   }
 
   keepHashes(id: string, hashes: SecretHash[]): void {
@@ -73,6 +75,7 @@ export class Writer {
     this.db.transaction(() => {
       for (const id of ids) {
         this.db.run('DELETE FROM blocks WHERE recording = ?', id);
+        this.db.run('DELETE FROM block_parts WHERE recording = ?', id);
         this.db.run('DELETE FROM notes WHERE recording = ?', id);
         this.db.run('DELETE FROM secret_hashes WHERE recording = ?', id);
         this.db.run('DELETE FROM recordings WHERE id = ?', id);

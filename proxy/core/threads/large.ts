@@ -15,11 +15,17 @@ export const scanLarge = (bytes: Uint8Array): Promise<Scan> => scanner.call('sca
 export const allocate = (size: number): Buffer =>
   size < LARGE_BYTES ? Buffer.allocUnsafe(size) : Buffer.from(new SharedArrayBuffer(size));
 
+/** `set` copies into shared memory a word or a byte at a time, where `fill` copies at the speed of the memory. */
+export function copyInto(target: Buffer, bytes: Uint8Array, at: number): void {
+  if (target.length < LARGE_BYTES) target.set(bytes, at);
+  else if (bytes.length > 0) target.fill(bytes, at, at + bytes.length);
+}
+
 export function join(chunks: Uint8Array[], size: number): Buffer {
   const joined = allocate(size);
   let at = 0;
   for (const chunk of chunks) {
-    joined.set(chunk, at);
+    copyInto(joined, chunk, at);
     at += chunk.length;
   }
   return joined;

@@ -14,7 +14,7 @@ import { writeHead } from '@/lib/recording/http-head';
 import type { SecretList } from '@/lib/secrets/mask';
 import { maskHeaders } from '@/lib/secrets/storage-mask';
 import { version } from '@/package.json';
-import { join } from '@/proxy/core/threads/large';
+import { GrowingBytes } from '@/proxy/core/threads/growing-bytes';
 import { hostOf, isPrivateAddress, isSecure } from './address';
 import { type BodyOptions, decodedBody, refuseUndeclared } from './content-coding';
 import { Cookies } from './cookies';
@@ -164,25 +164,24 @@ export class HttpClient {
   /** Reads the whole body. If it breaks off, the part that arrived is recorded. Throws a ProblemError. */
   async read(response: HttpResponse): Promise<Buffer> {
     const { url, cause } = response;
-    const chunks: Buffer[] = [];
-    let size = 0;
+    const received = new GrowingBytes();
     try {
       for await (const chunk of this.bodyOf(response)) {
-        if (size + chunk.length > MAX_MESSAGE_BYTES) throw new ProblemError(TOO_LARGE);
-        chunks.push(chunk);
-        size += chunk.length;
+        if (received.size + chunk.length > MAX_MESSAGE_BYTES) throw new ProblemError(TOO_LARGE);
+        received.add(chunk);
       }
     } catch (error) {
+      const start = received.take();
       // The proxy's agent hangs up after the head of a refusal, however long its page is.
-      if (this.refusedTunnels.has(response.message)) return join(chunks, size);
-      if (size > 0 && !(error instanceof ProblemError)) {
-        refuseUndeclared(join(chunks, size), this.bodyOptions(response));
-        this.wire.record('http', 'in', join(chunks, size), { cause });
+      if (this.refusedTunnels.has(response.message)) return start;
+      if (start.length > 0 && !(error instanceof ProblemError)) {
+        refuseUndeclared(start, this.bodyOptions(response));
+        this.wire.record('http', 'in', start, { cause });
       }
       throw new ProblemError(networkProblem(error, url));
     }
     await this.wire.pressure;
-    const body = join(chunks, size);
+    const body = received.take();
     refuseUndeclared(body, this.bodyOptions(response));
     return body;
   }

@@ -15,7 +15,9 @@ export class LastWords {
   private readonly lines: Buffer[] = [];
 
   addStderr(line: Buffer): void {
-    if (this.lines.push(line) > KEPT_LINES) this.lines.shift();
+    // The start of a long line is copied, since a view of it would keep all of it in memory.
+    const kept = line.length > LINE_BYTES ? Buffer.from(line.subarray(0, LINE_BYTES)) : line;
+    if (this.lines.push(kept) > KEPT_LINES) this.lines.shift();
   }
 
   addStdout(line: Buffer): void {

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { LineSplitter } from './lines';
@@ -19,4 +20,13 @@ test('gives the same lines however the bytes are cut', () => {
     expect(lines).toEqual(rest ? [...expected, rest] : expected);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test('gives a line of several megabytes whole, and leaves it alone while the next one comes', () => {
+  const long = [3_000_001, 1_048_576].map((size) => Buffer.from(randomBytes(size).toString('hex').slice(size)));
+  const stream = Buffer.concat(long.flatMap((line) => [line, Buffer.of(10)]));
+  const lines = [];
+  const splitter = new LineSplitter((line) => lines.push(line));
+  for (let at = 0; at < stream.length; at += 65_531) splitter.feed(stream.subarray(at, at + 65_531));
+  expect(lines.map((line, index) => line.equals(long[index]))).toEqual([true, true]);
 });

@@ -17,6 +17,7 @@ import { launchProblem } from './launch';
 import { LineSplitter } from './lines';
 import { endTree, startTree } from './process-tree';
 import { startOf } from './started';
+import { StderrLines } from './stderr-lines';
 import { environmentFor, launcherVariables } from './system/environment';
 import { type Outgoing, pauseWhileStoreIsBehind, type Transport, type Wire } from './transport';
 
@@ -44,15 +45,17 @@ export class StdioTransport implements Transport {
     this.words.addStdout(line);
     this.wire.receive(line);
   });
-  private readonly stderr = new LineSplitter((line) => {
-    this.wire.record('stderr', 'in', line);
-    this.words.addStderr(line);
-  });
+  private readonly stderr: StderrLines;
 
   constructor(
     private readonly config: ServerConfig,
     private readonly wire: Wire,
-  ) {}
+  ) {
+    this.stderr = new StderrLines(wire, (line) => {
+      wire.record('stderr', 'in', line);
+      this.words.addStderr(line);
+    });
+  }
 
   get pid(): number | undefined {
     return this.child?.pid;
@@ -135,7 +138,7 @@ export class StdioTransport implements Transport {
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
     this.idle?.stop();
     this.stdout.flush();
-    this.stderr.flush();
+    this.stderr.end();
     const forced = signal ? ` Its process tree had to be ended with ${signal}.` : '';
     this.wire.event({
       event: 'exited',
@@ -179,8 +182,7 @@ export class StdioTransport implements Transport {
         hint: 'The line was passed over. This is how it began.',
         evidence: this.stdout.peek(QUOTED_BYTES).toString(),
       };
-      this.skipped = this.stdout.held;
-      this.stdout.drop();
+      this.skipped = this.stdout.take().length;
       this.wire.event({ event: 'note', message: problem.message, problem });
       this.wire.fail(undefined, problem);
     }
@@ -199,7 +201,6 @@ export class StdioTransport implements Transport {
 
   private onStderr(chunk: Buffer, child: ChildProcessWithoutNullStreams): void {
     this.stderr.feed(chunk);
-    if (this.stderr.held > LARGE_BYTES) this.stderr.flush();
     this.afterChunk(child.stderr);
   }
 
@@ -210,7 +211,7 @@ export class StdioTransport implements Transport {
   }
 
   private onIdle(): void {
-    this.stderr.flush();
+    this.stderr.showUnfinished();
     const { framing } = this.words;
     // With a newline after each message, a Content-Length header is only a stray line, and the messages get through.
     if (framing && !this.words.hasSpoken && (framing !== CONTENT_LENGTH || this.stdout.held > 0)) {

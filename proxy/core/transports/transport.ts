@@ -52,6 +52,8 @@ export interface Wire {
   /** Reports that the connection ended without Loupe closing it. */
   closed(problem: Problem): void;
   readonly credentials?: Credentials;
+  /** The ways in which the secrets may be written. Do not split one between two frames. */
+  readonly spellings: Buffer[];
   /** Set while the store is behind with writing. Stop reading until it resolves. */
   readonly pressure: Promise<void> | undefined;
 }

@@ -7,8 +7,8 @@ import type { ServerConfig } from '@/lib/config/server';
 import type { Recording } from '@/proxy/core/store/recorder';
 import { recordEvent } from '@/proxy/core/store/recorder';
 import { launchProblem } from '@/proxy/core/transports/launch';
-import { LineSplitter } from '@/proxy/core/transports/lines';
 import { endTree, startTree } from '@/proxy/core/transports/process-tree';
+import { StderrLines } from '@/proxy/core/transports/stderr-lines';
 
 /** The `connection` number of frames that belong to no connection, such as a build's output. */
 export const BETWEEN_CONNECTIONS = 0;
@@ -30,7 +30,7 @@ export async function runBuild(server: ServerConfig, recording: Recording, signa
   try {
     const child = startTree(config, cwd, ['ignore', 'pipe', 'pipe']);
     for (const stream of [child.stdout, child.stderr]) {
-      const lines = new LineSplitter((bytes) => {
+      const lines = new StderrLines(recording, (bytes) => {
         recording.record({
           connection: BETWEEN_CONNECTIONS,
           direction: 'in',
@@ -40,7 +40,7 @@ export async function runBuild(server: ServerConfig, recording: Recording, signa
         });
         if (tail.push(bytes.subarray(0, 1000).toString()) > TAIL_LINES) tail.shift();
       });
-      stream?.on('data', (chunk) => lines.feed(chunk)).on('end', () => lines.flush());
+      stream?.on('data', (chunk) => lines.feed(chunk)).on('end', () => lines.end());
     }
     const [code, killedBy] = await once(child, 'close', { signal })
       .catch((error) => Promise.reject(signal.aborted ? error : new ProblemError(launchProblem(error, config, cwd))))
