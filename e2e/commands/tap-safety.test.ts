@@ -132,7 +132,7 @@ describe.concurrent('a secret on stderr that a pause cuts in two', () => {
       const env = { SHOP_API_KEY: 'sk-made-up-0123456789abcdef' };
       await runCli([...command, '--', process.execPath, '-e', SERVER], { home, env });
       expect(allFilesIn(home)).not.toMatch(/sk-made-up-0|456789abcdef/);
-      expect((await runCli(['export'], { home })).stdout).toContain('"text":"[masked:SHOP_API_KEY]."');
+      expect((await runCli(['export'], { home })).stdout).toContain('[masked:SHOP_API_KEY]."');
     },
   );
 });

@@ -1,5 +1,5 @@
 import { type JsonNode, readJson } from '@/lib/base/json/node';
-import { type Scan, scanJson } from '@/lib/base/json/scan';
+import { asUint8Array, type Scan, scanJson } from '@/lib/base/json/scan';
 import { decode } from '@/lib/base/json/utf8';
 import { TOO_DEEP } from '@/lib/base/limits';
 import { foreignFramingOf } from './foreign-framing';
@@ -100,7 +100,9 @@ function readTooDeep(bytes: Uint8Array): Message[] {
   );
 }
 
-export function readMessages(bytes: Uint8Array, scan: Scan = scanJson(bytes)): Reading {
+export function readMessages(given: Uint8Array, scanned?: Scan): Reading {
+  const bytes = asUint8Array(given);
+  const scan = scanned ?? scanJson(bytes);
   if (!scan.ok && scan.isTooDeep) return { messages: readTooDeep(bytes) };
   if (!scan.ok) return { messages: [{ kind: 'invalid', reason: whyNotJson(bytes, scan), answers: salvageId(bytes) }] };
   const root = readJson(bytes, scan) as JsonNode;

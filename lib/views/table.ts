@@ -1,4 +1,5 @@
 import type { JsonNode, JsonType } from '@/lib/base/json/node';
+import { OPEN_OBJECT } from '@/lib/base/json/scan';
 import { previewOf } from './preview';
 import type { Window } from './tree';
 
@@ -16,7 +17,25 @@ const SAMPLE = 200;
 const CELL_CHARS = 300;
 const MAX_COLUMNS = 40;
 
-const isRows = (node: JsonNode): boolean => node.items.length > 1 && node.items.every((item) => item.type === 'object');
+const itemStarts = new WeakMap<JsonNode, number[]>();
+
+function startsOf(node: JsonNode): number[] {
+  const starts = itemStarts.get(node) ?? node.findItemStarts();
+  itemStarts.set(node, starts);
+  return starts;
+}
+
+const itemsOf = (node: JsonNode, from: number, count: number): JsonNode[] =>
+  startsOf(node)
+    .slice(from, from + count)
+    .map((start, index) => node.itemAt(start, from + index));
+
+function isRows(node: JsonNode): boolean {
+  if (node.type !== 'array') return false;
+  const { bytes, start: offset } = node;
+  const starts = startsOf(node);
+  return starts.length > 1 && starts.every((start) => bytes[start - offset] === OPEN_OBJECT);
+}
 
 /** The array to show as a table: the value itself, or the only member that is an array of objects. */
 export function rowsOf(node: JsonNode): JsonNode | undefined {
@@ -33,14 +52,16 @@ function cellText(node: JsonNode): string {
 
 export function tableView(rows: JsonNode, { offset, limit }: Window): TableView {
   const widths = new Map<string, number>();
-  for (const cell of [...rows.items.slice(0, SAMPLE), ...rows.items.slice(-SAMPLE)].flatMap((row) => row.members)) {
+  const total = startsOf(rows).length;
+  const sample = [...itemsOf(rows, 0, SAMPLE), ...itemsOf(rows, Math.max(0, total - SAMPLE), SAMPLE)];
+  for (const cell of sample.flatMap((row) => row.members)) {
     const name = cell.key ?? '';
     if (widths.size < MAX_COLUMNS || widths.has(name))
       widths.set(name, Math.min(40, Math.max(widths.get(name) ?? name.length, cell.size)));
   }
-  const shown = rows.items.slice(offset, offset + limit);
+  const shown = itemsOf(rows, offset, limit);
   return {
-    total: rows.items.length,
+    total,
     columns: [...widths].map(([name, width]) => ({ name, width })),
     rows: shown.map((row) =>
       [...widths.keys()].map((name) => {

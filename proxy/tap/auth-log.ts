@@ -7,6 +7,7 @@ export const authLogOf = ({ recorder, connection }: TappedConnection): AuthLog =
     {
       record: (draft) => recorder.record(draft) ?? 0,
       protect: (sure, probable) => recorder.protect(sure, probable),
+      spellings: [],
       pressure: undefined,
     },
     () => connection,

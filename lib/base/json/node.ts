@@ -174,6 +174,21 @@ export class JsonNode {
     return children;
   }
 
+  /** Where each element begins, if this is an array. With `itemAt`, a long one is read without a node for each. */
+  findItemStarts(): number[] {
+    const starts: number[] = [];
+    const { bytes } = this.source;
+    for (let at = skipSpace(bytes, this.start + 1); bytes[this.start] === OPEN_ARRAY && at < this.end - 1; ) {
+      starts.push(at);
+      at = skipSpace(bytes, skipSpace(bytes, skipValue(this.source, at)) + 1);
+    }
+    return starts;
+  }
+
+  itemAt(start: number, index: number): JsonNode {
+    return new JsonNode(this.source, start, skipValue(this.source, start), this, index);
+  }
+
   /** Follows keys downwards. Of duplicate keys the last wins, as in JSON.parse. */
   get(...keys: string[]): JsonNode | undefined {
     let node: JsonNode | undefined = this;
@@ -185,7 +200,10 @@ export class JsonNode {
   private member(key: string): JsonNode | undefined {
     if (this.source.bytes[this.start] !== OPEN_OBJECT) return undefined;
     const { children } = this;
-    for (let at = children.length - 1; at >= 0; at--) if (children[at]?.key === key) return children[at];
+    for (let at = children.length - 1; at >= 0; at--) {
+      const own = (children[at] as JsonNode).key as string;
+      if (own.length === key.length && own === key) return children[at];
+    }
     return undefined;
   }
 

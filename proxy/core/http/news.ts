@@ -4,11 +4,14 @@ import type { WebSocketServer } from 'ws';
 import { NEWS_PROTOCOL, type News } from '@/lib/api/server';
 
 const FRAME_MS = 16;
+const LATER_MS = 250;
 
 /** Notifies the open pages of changes: at once after a quiet period, and otherwise once per animation frame. */
 export class NewsSocket {
   private sockets?: WebSocketServer;
   private held?: News;
+  /** The frame counts that `tellLater` was given. */
+  private later?: { frames: News['frames']; timer: NodeJS.Timeout };
   private resting?: NodeJS.Timeout;
   /** Two notices may go out in one animation frame, so that a quick call's answer does not wait for the next frame. */
   private sentThisFrame = 0;
@@ -29,12 +32,21 @@ export class NewsSocket {
     });
   }
 
+  /** For frames that need not be painted at once. They go with the next notice, or after a moment. */
+  tellLater(frames: News['frames']): void {
+    this.later ??= { frames: {}, timer: setTimeout(() => this.tell({}), LATER_MS).unref() };
+    this.later.frames = { ...this.later.frames, ...frames };
+  }
+
   tell(news: News): void {
+    const { later } = this;
+    this.later = undefined;
+    clearTimeout(later?.timer);
     const { frames, drafts, catalogs = [], actions = [] } = this.held ?? {};
     this.held = {
       ...this.held,
       ...news,
-      frames: { ...frames, ...news.frames },
+      frames: { ...frames, ...later?.frames, ...news.frames },
       drafts: (drafts || news.drafts) && { ...drafts, ...news.drafts },
       catalogs: [...new Set([...catalogs, ...(news.catalogs ?? [])])],
       actions: [...new Set([...actions, ...(news.actions ?? [])])],

@@ -28,12 +28,12 @@ export function servicesIn(home: string): Services {
   const reader: ReaderThread = new Thread('reader', {
     workerData: home,
     resourceLimits: { maxYoungGenerationSizeMb: 12 },
-    onNews: (told) =>
-      news.tell(
-        'recordings' in told
-          ? told
-          : { frames: { [told.recording]: told.frames }, catalogs: told.catalog ? [told.recording] : [] },
-      ),
+    onNews(told) {
+      if (!('recording' in told)) return news.tell(told);
+      const frames = { [told.recording]: told.frames };
+      if (told.isMidway) news.tellLater(frames);
+      else news.tell({ frames, catalogs: told.catalog ? [told.recording] : [] });
+    },
   });
   // Errors are ignored here. They recur, and are shown, when the page asks for a view of the recording.
   store.on('appended', (id) => void reader.call('appended', id).catch(() => {}));

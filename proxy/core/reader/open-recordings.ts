@@ -7,12 +7,14 @@ import { listRecordings } from '@/proxy/core/store/recordings';
 import { validateBatchInWorker } from '@/proxy/core/threads/validator';
 import { checkValues } from './check-values';
 import { Indexer } from './indexer';
+import { isMidway } from './midway';
 import { OpenRecording } from './open-recording';
 import { RecordingRedactor } from './recording-redactor';
 import type { RuleRunner } from './rule-runner';
 
 /** A change that the reader thread reports to the main thread. */
-export type RecordingNews = { recording: string; frames: number; catalog: boolean } | { recordings: true };
+export type RecordingNews =
+  { recording: string; frames: number; catalog: boolean; isMidway?: boolean } | { recordings: true };
 
 /** How long one recording may be read before other recordings, and the page's requests, get a turn. */
 const SLICE_MS = 10;
@@ -32,6 +34,8 @@ interface Entry {
   usedAt: number;
   scheduled: boolean;
   catalogVersion: number;
+  /** How many frames the page has been told of. */
+  told?: number;
   /** Why the rest of the recording cannot be read. */
   failure?: Error;
 }
@@ -232,7 +236,10 @@ export class OpenRecordings {
 
   private announce(entry: Entry): void {
     const { id, timeline } = entry.recording;
-    this.tell({ recording: id, frames: timeline.count, catalog: timeline.catalog.version !== entry.catalogVersion });
+    const catalog = timeline.catalog.version !== entry.catalogVersion;
+    const midway = !catalog && isMidway(timeline, entry.told ?? timeline.count);
+    this.tell({ recording: id, frames: timeline.count, catalog, isMidway: midway });
+    entry.told = timeline.count;
     entry.catalogVersion = timeline.catalog.version;
   }
 }

@@ -11,6 +11,9 @@ import type { RulesApi } from './rules.worker';
 const HEAD_START_MS = 300;
 /** A list with many pages is painted after its last page, so the worker waits up to this many times. */
 const MAX_HEAD_STARTS = 6;
+/** The worker also waits after a frame of this size, and while a recording's first frames are still coming. */
+const SLOW_PAINT_BYTES = 100_000;
+const CONNECTING_FRAMES = 20;
 /** A recording that grows by this many frames during HEAD_START_MS is in a flood, which the worker must not slow. */
 const FLOOD_FRAMES = 300;
 /** In a flood, the worker gets a turn after this many waits, so that findings still appear if the flood never ends. */
@@ -39,7 +42,10 @@ async function yieldToPage({ timeline, review }: OpenRecording): Promise<boolean
     quiet = timeline.count === before ? quiet + 1 : 0;
     const isLong = timeline.count - review.backlog.cursor > LONG_BACKLOG_FRAMES && !review.backlog.isEmpty;
     const isBusy = isFlood || (isLong && quiet < LONG_PAUSE_WAITS);
-    if (isBusy ? waits >= MAX_FLOOD_WAITS : !timeline.catalog.isPaging || waits >= MAX_HEAD_STARTS) return isFlood;
+    const isPainting = quiet === 0 && timeline.size.get(timeline.count) >= SLOW_PAINT_BYTES;
+    const isAboutToPaint =
+      isPainting || timeline.catalog.isPaging || (quiet === 0 && timeline.count < CONNECTING_FRAMES);
+    if (isBusy ? waits >= MAX_FLOOD_WAITS : !isAboutToPaint || waits >= MAX_HEAD_STARTS) return isFlood;
   }
 }
 

@@ -10,7 +10,8 @@ const OLD_BYTES = 16 * 1024 * 1024;
 const OLD_DELAY_MS = 300;
 
 let collector: ((options?: { type: 'minor' }) => void) | undefined;
-let young = 0;
+/** The first megabytes are let be, since they do no harm and a collection delays what the user waits for. */
+let young = -4 * YOUNG_BYTES;
 let old = 0;
 let isDue = false;
 

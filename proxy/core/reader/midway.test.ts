@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { reviewed } from '@/lib/findings/fixtures/script';
+import { notifies, says, sends } from '@/lib/recording/fixtures/frames';
+import { isMidway } from './midway';
+
+const logs = (count) => Array(count).fill(notifies('message', { level: 'info', data: 'ready' }));
+const ping = [sends({ id: 9, method: 'ping' }), says({ id: 9, result: {} })];
+const page = (result) => [sends({ id: 1, method: 'tools/list' }), says({ id: 1, result: { tools: [], ...result } })];
+
+test.each([
+  ['a flood', logs(20), true],
+  ['a page that has a next one', page({ nextCursor: 'more' }), true],
+  ['a few logs', logs(2), false],
+  ['an answer in a flood', [...logs(20), ...ping, ...logs(20)], false],
+  ['a last page', page({}), false],
+  ['a call after a list that was never finished', [...page({ nextCursor: 'more' }), ...ping], false],
+])('%s', (_, script, expected) => {
+  expect(isMidway(reviewed(script).timeline, 0)).toBe(expected);
+});
