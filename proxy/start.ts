@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { Router } from '@/lib/api/router';
 import type { TargetOptions } from './core/cli/options';
 import { adjusted, listedServers, namedTarget } from './core/cli/target';
@@ -14,8 +13,6 @@ export interface StartOptions extends TargetOptions {
 }
 
 export async function start(options: StartOptions): Promise<void> {
-  // With memory to spare, V8 lets each thread's heap grow to four times its live size before it collects.
-  setFlagsFromString('--heap-growing-percent=30');
   const target = namedTarget(options);
   const listed = !target && options.config ? listedServers(options).map((config) => adjusted(config, options)) : [];
   const home = openHome();

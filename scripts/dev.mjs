@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
+import { proxyOptions } from './bundles.mjs';
 import { installPackages } from './install.mjs';
 import { root, scriptOf } from './run.mjs';
-import { cliPath, markStale, nextEnv, proxyOptions } from './targets.mjs';
+import { cliPath, markStale, nextEnv } from './targets.mjs';
 
 /** @typedef {import('node:child_process').ChildProcess} ChildProcess */
 

@@ -1,16 +1,24 @@
-import { cpSync, existsSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { root } from './run.mjs';
 
 /**
- * Packages that the proxy loads with `require`, from code that cannot wait for an `import()`. Each is bundled by itself
- * into dist/packages, so a command that does not use one never reads it.
+ * Packages that are large and seldom used. Each is bundled by itself into dist/packages, so a command that does not use
+ * one never reads it. They must share no state or class with other code.
  */
-const PACKAGES = ['@photostructure/sqlite', 'adm-zip', 'dotenv', 'proper-lockfile', 'write-file-atomic', 'yaml'];
+const PACKAGES = [
+  '@modelcontextprotocol/sdk/server/sse.js',
+  '@photostructure/sqlite',
+  'adm-zip',
+  'dotenv',
+  'socks-proxy-agent',
+  'tough-cookie',
+  'yaml',
+];
 
 /** @param {string} name */
-const fileOf = (name) => `packages/${name.replace(/.*\//, '')}.cjs`;
+const fileOf = (name) => `packages/${basename(name, '.js')}.cjs`;
 
 /**
  * An unchanged binary is left alone, because a running Loupe has it open.
@@ -36,15 +44,25 @@ export const ON_DEMAND_FOLDERS = ['packages', 'prebuilds'];
 export const onDemand = {
   name: 'on-demand',
   setup(build) {
-    build.onResolve({ filter: new RegExp(`^(${PACKAGES.join('|')})$`) }, ({ path, kind }) =>
-      kind === 'require-call' ? { path: `./${fileOf(path)}`, external: true } : undefined,
-    );
+    build.onResolve({ filter: new RegExp(`^(${PACKAGES.join('|')})$`) }, ({ path }) => ({
+      path: `./${fileOf(path)}`,
+      external: true,
+    }));
     if (build.initialOptions.write === false) return;
     build.onStart(async () => {
+      rmSync(join(root, 'dist', 'packages'), { recursive: true, force: true });
       for (const name of PACKAGES) {
         const entryPoints = [createRequire(import.meta.url).resolve(name)];
         const outfile = join(root, 'dist', fileOf(name));
-        await build.esbuild.build({ entryPoints, outfile, bundle: true, platform: 'node', minifyWhitespace: true });
+        const { external } = build.initialOptions;
+        await build.esbuild.build({
+          entryPoints,
+          outfile,
+          external,
+          bundle: true,
+          platform: 'node',
+          minifyWhitespace: true,
+        });
       }
       copySqliteBinaries();
     });

@@ -1,10 +1,10 @@
-import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import spawn from 'cross-spawn';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
+import { proxyOptions } from '@/scripts/bundles.mjs';
 import { root } from '@/scripts/run.mjs';
-import { proxyOptions } from '@/scripts/targets.mjs';
 import { useScratch } from '../drivers/api';
 import { runCli, startLoupe } from '../servers/process';
 
@@ -16,18 +16,16 @@ function run(command, args, cwd) {
   expect(status, stderr).toBe(0);
 }
 
-/** Lays out what npm would install. The dependencies are copied from here, so that no registry is needed. */
+/** Lays out what npm would install. */
 function install(folder) {
   run('npm', ['pack', '--offline', '--no-update-notifier', '--pack-destination', folder], root);
   run('tar', ['-xzf', ...readdirSync(folder)], folder);
-  for (const [path, { dev }] of Object.entries(readJson(root, 'package-lock.json').packages))
-    if (path && !dev && existsSync(join(root, path))) cpSync(join(root, path), join(folder, path), { recursive: true });
   return join(folder, 'package');
 }
 
 /** The name and version of each package that has code in dist/, as the bundler tells it. */
 async function bundledPackages() {
-  const { metafile } = await build({ ...proxyOptions(), write: false, metafile: true });
+  const { metafile } = await build({ ...proxyOptions(), write: false });
   const inputs = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
   const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
   return [...folders]
@@ -39,7 +37,8 @@ test('the tarball serves its page and calls a tool, outside the checkout and wit
   const cwd = scratch();
   const installed = install(cwd);
   const { bin, dependencies } = readJson(installed, 'package.json');
-  expect(Object.keys(dependencies)).toEqual(['open']);
+  expect(dependencies).toBeUndefined();
+  expect(existsSync(join(installed, 'dist', 'compiled'))).toBe(false);
   const installedFiles = readdirSync(cwd, { recursive: true }).filter((path) => !path.endsWith('.tgz'));
   const sizes = installedFiles.map((path) => statSync(join(cwd, path)).size);
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(45_000_000);

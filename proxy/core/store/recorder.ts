@@ -9,6 +9,7 @@ import type { NewRecording } from '@/lib/recording/info';
 import type { Lifecycle } from '@/lib/recording/lifecycle';
 import type { SecretHash } from '@/lib/secrets/known';
 import type { SecretList } from '@/lib/secrets/mask';
+import { keepHeapSmall } from '@/proxy/core/threads/heap';
 import { bufferOf } from '@/proxy/core/threads/large';
 import { type Block, discard, Packer } from './block';
 import { Journal } from './journal';
@@ -70,6 +71,7 @@ const RETRY_MS = 500;
  */
 const FLOOD_FRAMES = 16;
 const FLOOD_GATHER_MS = 25;
+const MANY_FRAMES = 1000;
 
 const weightOf = (block: Block): number => block.bytes.length + block.heads.length;
 
@@ -185,6 +187,7 @@ export class Recorder implements Recording {
   private queue(block: Block): void {
     this.backlog.push(block);
     this.backlogBytes += weightOf(block);
+    if (this.seq > MANY_FRAMES || this.backlogBytes > BACKLOG_BYTES) keepHeapSmall();
     if (this.backlogBytes > BACKLOG_BYTES) this.pushBack();
   }
 

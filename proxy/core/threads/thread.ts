@@ -1,7 +1,7 @@
-import { setFlagsFromString } from 'node:v8';
 import { parentPort, type ResourceLimits, Worker } from 'node:worker_threads';
 import { messageOf } from '@/lib/base/problem';
 import './exit';
+import { useDefaultHeapForAMoment } from './heap';
 
 type Methods<Api> = { [Name in keyof Api]: (...args: never[]) => unknown };
 type Ask = { id: number; name: string; args: unknown[] };
@@ -59,10 +59,8 @@ export class Thread<Api extends Methods<Api>, News = never> {
 
   private start(): Worker {
     const { onNews, idleMs, workerData, resourceLimits = SMALL } = this.options;
+    useDefaultHeapForAMoment();
     const worker = new Worker(new URL(`./${this.name}.worker.js`, import.meta.url), { workerData, resourceLimits });
-    // `resourceLimits` cannot apply to the main thread, so this flag keeps its young generation small. Starting a
-    // worker resets the flag.
-    worker.once('online', () => setFlagsFromString('--semi-space-growth-factor=1'));
     worker.on('error', (error) => void (this.worker === worker && this.stop(error)));
     worker.on('exit', (code) => {
       if (this.worker === worker)

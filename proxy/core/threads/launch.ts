@@ -1,0 +1,76 @@
+// Every process and thread starts here. scripts/bundles.mjs writes the one-line files that call it.
+import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { cachedDataVersionTag } from 'node:v8';
+import { Script } from 'node:vm';
+import { isMainThread, threadId } from 'node:worker_threads';
+import { withDefaultHeap } from './heap';
+
+/** By then a process or thread that goes on has compiled what it needs to start. A thread is ended without notice. */
+const SETTLED_MS = isMainThread ? 5000 : 500;
+const MAX_USES = 30;
+
+interface Compiled {
+  /** The commands whose functions it holds. */
+  uses: string[];
+  code?: Buffer;
+}
+
+function readCompiled(path: string): Compiled {
+  try {
+    const bytes = readFileSync(path);
+    const lineEnd = bytes.indexOf(10);
+    return { uses: bytes.toString('latin1', 0, lineEnd).split(' '), code: bytes.subarray(lineEnd + 1) };
+  } catch {
+    return { uses: [] };
+  }
+}
+
+function writeCompiled(path: string, script: Script, uses: string[]): void {
+  const temporary = `${path}.${process.pid}.${threadId}`;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    accessSync(dirname(path), constants.W_OK);
+    const code = withDefaultHeap(() => script.createCachedData());
+    try {
+      writeFileSync(temporary, Buffer.concat([Buffer.from(`${uses.join(' ')}\n`), code]), { flush: true });
+      renameSync(temporary, path);
+    } finally {
+      rmSync(temporary, { force: true });
+    }
+  } catch {
+    // An installation that cannot be written to only starts more slowly.
+  }
+}
+
+/** The command's name. Any other first word opens the page, or is a mistake. */
+function useOfThisRun(): string {
+  const word = process.argv[2] ?? '';
+  return isMainThread && /^([a-z]{1,12}|--cli)$/.test(word) ? word : '-';
+}
+
+/**
+ * Runs an entry of a bundle. Compiling takes most of a start, so what V8 compiled is kept beside the bundle. V8 compiles
+ * a function when it is first called, so the first run of each command adds to what is kept. Node's own compile cache
+ * is not in Node 20, and holds only what runs while a file loads.
+ */
+export function launch(entry: string, bundle: string, from: NodeJS.Module): void {
+  const filename = join(from.path, 'bundles', `${bundle}.js`);
+  const { path, script, uses } = withDefaultHeap(() => {
+    const path = join(from.path, 'compiled', `${entry}.${bundle}.${cachedDataVersionTag()}`);
+    const kept = readCompiled(path);
+    const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData: kept.code });
+    return { path, script, uses: script.cachedDataRejected ? [] : kept.uses };
+  });
+  const use = useOfThisRun();
+  if (!uses.includes(use) && uses.length < MAX_USES && !process.argv.includes('--help')) {
+    const keep = (): void => {
+      process.off('exit', keep);
+      if (!process.exitCode) writeCompiled(path, script, [...uses, use]);
+    };
+    process.once('exit', keep);
+    setTimeout(keep, SETTLED_MS).unref();
+  }
+  script.runInThisContext()(entry, from.require.bind(from), from.filename, pathToFileURL(from.filename).href);
+}

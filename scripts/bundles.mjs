@@ -1,0 +1,121 @@
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { ON_DEMAND_FOLDERS, onDemand } from './on-demand.mjs';
+import { root } from './run.mjs';
+import { sourceFiles } from './sources.mjs';
+
+/** These reach nearly all of the code, so they share one bundle. Every other worker has its own. */
+const MAIN = {
+  cli: 'proxy/main.ts',
+  'detached-tap': 'proxy/tap/detached.ts',
+  'reader.worker': 'proxy/reader.worker.ts',
+};
+const dist = join(root, 'dist');
+
+/**
+ * Zod's messages in other languages are half of its size, and every thread would read them.
+ * @type {import('esbuild').Plugin}
+ */
+const englishZod = {
+  name: 'english-zod',
+  setup: (build) =>
+    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    })),
+};
+
+/** @type {import('esbuild').Plugin} */
+const mainBundle = {
+  name: 'main-bundle',
+  setup(build) {
+    const cases = Object.entries(MAIN).map(([name, file]) => `if (loupeEntry === '${name}') require('./${file}');`);
+    build.onResolve({ filter: /^main$/ }, () => ({ path: 'main', namespace: 'entries' }));
+    build.onLoad({ filter: /./, namespace: 'entries' }, () => ({ contents: cases.join('\n'), resolveDir: root }));
+  },
+};
+
+/**
+ * A bundle as `launch.ts` runs it: one function, in ASCII, which V8 takes without decoding and at a byte a character.
+ * esbuild has escaped all but regular expressions and comments.
+ * @param {string} code
+ */
+function asFunction(code) {
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const ascii = code.replace(/\\?([\u0080-\uffff])|\\\\/g, (all, character) => (character ? escaped(character) : all));
+  return `(function (loupeEntry, require, __filename, loupeUrl) {"use strict";const module={};${ascii}\n})`;
+}
+
+/**
+ * Writes the files that are run, directly in dist/, so that any code finds a worker with
+ * `new URL('./x.worker.js', import.meta.url)`. Removes all that an earlier build left.
+ * @param {import('esbuild').Metafile} metafile
+ */
+function writeLaunchers({ outputs }) {
+  const bundles = Object.keys(outputs).map((path) => basename(path));
+  for (const name of readdirSync(dist))
+    if (![...ON_DEMAND_FOLDERS, 'bundles', 'launch.js'].includes(name)) rmSync(join(dist, name), { recursive: true });
+  for (const name of readdirSync(join(dist, 'bundles')))
+    if (!bundles.includes(name)) rmSync(join(dist, 'bundles', name));
+  writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
+  // `open` looks for this beside its own code.
+  cpSync(join(root, 'node_modules', 'open', 'xdg-open'), join(dist, 'xdg-open'));
+  for (const file of bundles) {
+    const path = join(dist, 'bundles', file);
+    writeFileSync(path, asFunction(readFileSync(path, 'utf8')));
+    const name = file.replace(/-\w+\.js$/, '');
+    for (const entry of name === 'main' ? Object.keys(MAIN) : [name]) {
+      const call = `require('./launch.js').launch('${entry}', '${basename(file, '.js')}', module);\n`;
+      const isCommand = entry === 'cli';
+      const text = isCommand ? `#!/usr/bin/env node\n${call}` : call;
+      writeFileSync(join(dist, `${entry}.js`), text, { mode: isCommand ? 0o755 : 0o644 });
+    }
+  }
+}
+
+/** @type {import('esbuild').Plugin} */
+const launchers = {
+  name: 'launchers',
+  setup(build) {
+    if (build.initialOptions.write === false) return;
+    build.onEnd(async ({ errors, metafile }) => {
+      if (errors.length > 0) return;
+      const entryPoints = [join(root, 'proxy/core/threads/launch.ts')];
+      await build.esbuild.build({ entryPoints, outdir: dist, bundle: true, platform: 'node', target: 'node20' });
+      writeLaunchers(metafile);
+    });
+  },
+};
+
+/**
+ * Each thread's code is one file, since Node takes about a millisecond for each module that it loads. What is imported
+ * on use is in that file too, and is neither compiled nor run until then.
+ * @returns {import('esbuild').BuildOptions}
+ */
+export function proxyOptions() {
+  const workers = sourceFiles(root, 'proxy')
+    .map((file) => file.replaceAll('\\', '/'))
+    .filter((file) => file.endsWith('.worker.ts') && !Object.values(MAIN).includes(file));
+  return {
+    absWorkingDir: root,
+    entryPoints: [{ in: 'main', out: 'main' }, ...workers.map((file) => ({ in: file, out: basename(file, '.ts') }))],
+    outdir: 'dist/bundles',
+    entryNames: '[name]-[hash]',
+    bundle: true,
+    metafile: true,
+    format: 'cjs',
+    platform: 'node',
+    target: 'node20',
+    // A script cannot `import()`, and the raw text of a template cannot be escaped.
+    supported: { 'dynamic-import': false, 'template-literal': false },
+    // `debug` only tries for `supports-color`, which would otherwise be bundled whenever a test's package brings it.
+    external: ['supports-color'],
+    mainFields: ['module', 'main'],
+    define: { 'import.meta.url': 'loupeUrl' },
+    // Identifiers are not minified, so that stack traces stay readable.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    plugins: [mainBundle, englishZod, onDemand, launchers],
+    logLevel: 'warning',
+  };
+}
