@@ -24,13 +24,33 @@ const englishZod = {
     })),
 };
 
-/** @type {import('esbuild').Plugin} */
-const mainBundle = {
-  name: 'main-bundle',
+/**
+ * The source of each entry, by the bundle that holds it.
+ * @returns {Record<string, Record<string, string>>}
+ */
+function entriesByBundle() {
+  const workers = sourceFiles(root, 'proxy')
+    .map((file) => file.replaceAll('\\', '/'))
+    .filter((file) => file.endsWith('.worker.ts') && !Object.values(MAIN).includes(file));
+  const named = (file) => [basename(file, '.ts'), { [basename(file, '.ts')]: file }];
+  return { main: MAIN, ...Object.fromEntries(workers.map(named)) };
+}
+
+/**
+ * A bundle starts by requiring its entry, which makes esbuild run every module on first use. Where only some are run
+ * that way, it can leave out the call that sets one up.
+ * @type {import('esbuild').Plugin}
+ */
+const entries = {
+  name: 'entries',
   setup(build) {
-    const cases = Object.entries(MAIN).map(([name, file]) => `if (loupeEntry === '${name}') require('./${file}');`);
-    build.onResolve({ filter: /^main$/ }, () => ({ path: 'main', namespace: 'entries' }));
-    build.onLoad({ filter: /./, namespace: 'entries' }, () => ({ contents: cases.join('\n'), resolveDir: root }));
+    build.onResolve({ filter: /^bundle:/ }, ({ path }) => ({ path: path.split(':')[1], namespace: 'entries' }));
+    build.onLoad({ filter: /./, namespace: 'entries' }, ({ path }) => ({
+      contents: Object.entries(entriesByBundle()[path])
+        .map(([name, file]) => `if (loupeEntry === '${name}') require('./${file}');`)
+        .join('\n'),
+      resolveDir: root,
+    }));
   },
 };
 
@@ -42,7 +62,7 @@ const mainBundle = {
 function asFunction(code) {
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   const ascii = code.replace(/\\?([\u0080-\uffff])|\\\\/g, (all, character) => (character ? escaped(character) : all));
-  return `(function (loupeEntry, require, __filename, loupeUrl) {"use strict";const module={};${ascii}\n})`;
+  return `(function (loupeEntry, require, __filename, loupeUrl) {"use strict";${ascii}\n})`;
 }
 
 /**
@@ -92,12 +112,9 @@ const launchers = {
  * @returns {import('esbuild').BuildOptions}
  */
 export function proxyOptions() {
-  const workers = sourceFiles(root, 'proxy')
-    .map((file) => file.replaceAll('\\', '/'))
-    .filter((file) => file.endsWith('.worker.ts') && !Object.values(MAIN).includes(file));
   return {
     absWorkingDir: root,
-    entryPoints: [{ in: 'main', out: 'main' }, ...workers.map((file) => ({ in: file, out: basename(file, '.ts') }))],
+    entryPoints: Object.keys(entriesByBundle()).map((name) => ({ in: `bundle:${name}`, out: name })),
     outdir: 'dist/bundles',
     entryNames: '[name]-[hash]',
     bundle: true,
@@ -115,7 +132,7 @@ export function proxyOptions() {
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
-    plugins: [mainBundle, englishZod, onDemand, launchers],
+    plugins: [entries, englishZod, onDemand, launchers],
     logLevel: 'warning',
   };
 }

@@ -73,6 +73,7 @@ export async function talkTo(config: ServerConfig, options: TalkOptions, work: W
     home: openHome(),
     store,
     source: 'command',
+    startsAtOnce: !into,
     observe: options.reviewsAnswers ? (recording) => findings.observe(recording) : undefined,
   });
   const { client, recorder } = server;

@@ -61,6 +61,9 @@ export class Client {
   /** Told once what is not known of the host that this client acts as. */
   onCaveat?: (caveat: string) => void;
 
+  /** Nothing is sent until this resolves. A process is started meanwhile, since that is what takes longest. */
+  gate?: Promise<unknown>;
+
   constructor(
     config: ServerConfig,
     private readonly recording: Recording,
@@ -182,8 +185,10 @@ export class Client {
     return this.peer;
   }
 
-  private open(peer: Peer): Promise<void> {
-    return this.inTime(peer, peer.transport.open(), 'open the connection');
+  private async open(peer: Peer): Promise<void> {
+    if (peer.transport.name !== 'stdio') await this.gate;
+    await this.inTime(peer, peer.transport.open(), 'open the connection');
+    await this.gate;
   }
 
   private async inTime(peer: Peer, step: Promise<void>, what: string): Promise<void> {

@@ -24,6 +24,8 @@ interface OpenOptions {
   observe?(recording: Recording): Recording;
   /** Given for a server in the page's list. For any other, the identity is derived from the settings. */
   identity?: Identity;
+  /** Lets `connect` start the process while the store opens. It is then `connect` that throws if the store refuses. */
+  startsAtOnce?: boolean;
 }
 
 export interface ConnectOptions {
@@ -69,6 +71,7 @@ export class OpenServer {
         return connection;
       } catch (error) {
         if (signal?.aborted) throw error;
+        await this.client.gate;
         problem = problemOf(error);
       }
     }
@@ -77,7 +80,10 @@ export class OpenServer {
   /** Leaves no process behind and no frame unrecorded. Throws if the last frames could not be stored. */
   async close(): Promise<void> {
     await this.client.close();
-    await this.recorder?.end();
+    await this.recorder?.end().catch(async (error: unknown) => {
+      await this.client.gate;
+      throw error;
+    });
   }
 
   /** A stdio server is never retried, since restarting it automatically could hide a crash. */
@@ -91,12 +97,13 @@ export async function openServer(config: Target, options: OpenOptions): Promise<
   preloadTransport(config);
   const { home, store, source, identity = identify(home, config) } = options;
   const info = { ...identity, name: config.name, target: targetOf(maskConfig(config)), source };
-  const recorder = store && (await new Recorder(store, info).open());
+  const recorder = store && new Recorder(store, info);
+  const opened = recorder?.open();
+  opened?.catch(() => {});
+  if (!options.startsAtOnce) await opened;
   const eras = store ? eraMemoryIn(store.home, identity) : { recall: () => undefined, keep() {} };
   const recording = recorder ?? nowhere();
-  return new OpenServer(
-    identity,
-    new Client(config, options.observe?.(recording) ?? recording, eras, home, identity),
-    recorder,
-  );
+  const client = new Client(config, options.observe?.(recording) ?? recording, eras, home, identity);
+  client.gate = opened;
+  return new OpenServer(identity, client, recorder);
 }

@@ -90,7 +90,7 @@ export class Recorder implements Recording {
   private readonly backlog: Block[] = [];
   private backlogBytes = 0;
   private writing?: Promise<void>;
-  private opened = false;
+  private opening?: Promise<void>;
   private ending = false;
   private readonly packer: Packer;
   private readonly journal?: Journal;
@@ -114,8 +114,11 @@ export class Recorder implements Recording {
   async open(): Promise<this> {
     // A tap is listed even in a full store, so that its gap can be seen.
     const limit = this.info.source === 'tap' ? Number.POSITIVE_INFINITY : this.store.settings.storeLimitBytes;
-    await this.store.writer.call('create', this.info, limit);
-    this.opened = true;
+    this.opening ??= this.store.writer.call('create', this.info, limit).catch((error: unknown) => {
+      this.opening = undefined;
+      throw error;
+    });
+    await this.opening;
     return this;
   }
 
@@ -207,7 +210,7 @@ export class Recorder implements Recording {
     for (this.packer.flush(); this.backlog.length + this.unstoredHashes.length > 0; this.packer.flush()) {
       const blocks = this.backlog.slice(0, BLOCKS_PER_WRITE);
       try {
-        if (!this.opened) await this.open();
+        await this.open();
         const { writer, settings } = this.store;
         const fresh = [...this.unstoredHashes];
         if (fresh.length > 0) await writer.call('keepHashes', this.id, fresh);

@@ -1,7 +1,8 @@
 import type { ChildProcess, StdioOptions } from 'node:child_process';
 import spawn from 'cross-spawn';
 import type { ServerConfig } from '@/lib/config/server';
-import { END_OF_INPUT_MS, endProcesses, SIGTERM_MS, signal, until } from './end-processes';
+import { within } from './active-timer';
+import { END_OF_INPUT_MS, endProcesses, SIGTERM_MS, signal } from './end-processes';
 import { guardTree, release } from './orphans';
 import { environmentFor } from './system/environment';
 import { type Root, readProcesses, treeOf } from './system/process-table';
@@ -36,6 +37,10 @@ export function startTree(config: ServerConfig, cwd: string, stdio: StdioOptions
   return child;
 }
 
+async function exitOf(child: ChildProcess, root: Root, ms: number): Promise<void> {
+  if (root.until === undefined) await within(ms, new Promise((done) => child.once('exit', done)));
+}
+
 /** Closes the child's stdin, then signals whatever is left of its tree. Returns the signal that was needed, if any. */
 export async function endTree(child: ChildProcess): Promise<'SIGTERM' | 'SIGKILL' | undefined> {
   const root = running.get(child);
@@ -45,13 +50,13 @@ export async function endTree(child: ChildProcess): Promise<'SIGTERM' | 'SIGKILL
     // Descendants that left the group can be found only while their parents live.
     const before = treeOf(await readProcesses(), root);
     child.stdin?.end();
-    await until(exited, END_OF_INPUT_MS);
+    await exitOf(child, root, END_OF_INPUT_MS);
     const groupIsLeft = !WINDOWS && signal(-root.pid, 0);
     const needed = await endProcesses(groupIsLeft ? [...before, ...treeOf(await readProcesses(), root)] : before);
     // The system would not list its processes, so only the child itself is known.
     const isUnlisted = before.length === 0 && !exited();
     if (isUnlisted) killGroup(child, root);
-    await until(exited, SIGTERM_MS);
+    await exitOf(child, root, SIGTERM_MS);
     return isUnlisted ? 'SIGKILL' : needed;
   } finally {
     running.delete(child);
