@@ -49,6 +49,14 @@ const byNotification = new LRUCache<string, QuickRule[]>({
   memoMethod: (method) => RULES.filter((rule) => rule.notifications?.test(method)),
 });
 
+let latest = { method: '', rules: byNotification.memo('') };
+
+/** A flood repeats one method, for which even a look in the cache is a cost. */
+function rulesForNotification(method: string): QuickRule[] {
+  if (method !== latest.method) latest = { method, rules: byNotification.memo(method) };
+  return latest.rules;
+}
+
 function rulesWith(hook: Hook): QuickRule[] {
   const rules = hooked.get(hook) ?? RULES.filter((rule) => rule[hook]);
   hooked.set(hook, rules);
@@ -267,7 +275,7 @@ export class Review implements Reviewer {
       this.run('request', { frame, node, method, id: message.id, pairing, sent: carrier }, seq, method);
     else {
       const received = { frame, node, method, pairing, sent: carrier };
-      for (const rule of byNotification.memo(method))
+      for (const rule of rulesForNotification(method))
         this.report(rule, rule.notification?.(received, conversation), seq, method);
       const mentioned = conversation.sentFor(pairing?.exchange);
       if (mentioned) conversation.mentioned(mentioned, method, node);

@@ -31,13 +31,17 @@ export class CallColumns {
 
 /** A call that reads and writes its row of the columns. It has no members of its own to copy or compare. */
 export class StoredCall implements Call {
+  static readonly unsaved = ['parsed'];
+  private parsed?: Head;
+
   constructor(
     private readonly columns: CallColumns,
     private readonly number: number,
   ) {}
 
   private get head(): Head {
-    return this.columns.head.get(this.number) as Head;
+    this.parsed ??= this.columns.head.get(this.number) as Head;
+    return this.parsed;
   }
 
   get seq(): number {

@@ -29,6 +29,8 @@ export class Calls {
   private readonly open = new Map<number, Call>();
   /** The open calls that the server is working on. */
   private readonly running = new Map<number, Call>();
+  /** The one of those, if there is exactly one. Each log message asks for it. */
+  private only?: Call;
   private readonly byTask = new Map<string, Call>();
   /** A host's calls that a later request may continue, by method and cursor, or by method and subject. */
   private readonly unfinished = new Map<string, Call>();
@@ -212,7 +214,11 @@ export class Calls {
 
   /** The call that the server is working on, if there is exactly one. */
   onlyRunning(): Call | undefined {
-    return this.running.size === 1 ? this.running.values().next().value : undefined;
+    return this.only;
+  }
+
+  private noteRunning(): void {
+    this.only = this.running.size === 1 ? this.running.values().next().value : undefined;
   }
 
   private callFor(exchange: Exchange): Call | undefined {
@@ -225,6 +231,7 @@ export class Calls {
     this.open.set(call.seq, call);
     if (call.direction === 'out' && call.origin !== 'loupe' && !methodOf(call.method)?.staysOpen)
       this.running.set(call.seq, call);
+    this.noteRunning();
   }
 
   private end(call: Call, status: CallStatus, seq: number): void {
@@ -232,6 +239,7 @@ export class Calls {
     call.end = seq;
     this.open.delete(call.seq);
     this.running.delete(call.seq);
+    this.noteRunning();
   }
 
   private abandon(call: Call, status: CallStatus, problem: Problem, frame: Frame): void {

@@ -180,7 +180,9 @@ export class Catalog {
   /** A tapped host may call a tool from a list whose last page it never asked for. */
   outputSchemaOf(tool = ''): OutputSchema {
     const { tools } = this.listings;
-    const known = [tools, ...this.building.values()].find((listing) => listing?.outputSchemas.has(tool));
+    const listed = tools?.outputSchemas.get(tool);
+    if (listed) return listed;
+    const known = [...this.building.values()].find((listing) => listing.outputSchemas.has(tool));
     const state = !tools ? 'unlisted' : tools.call.status === 'ok' ? 'listed' : 'failed';
     return known?.outputSchemas.get(tool) ?? unknownOutputSchema(state);
   }

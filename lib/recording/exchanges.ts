@@ -98,7 +98,9 @@ export class Exchanges {
 
   /** Call with each rpc frame. Returns the pairing of each of its messages. */
   add(frame: FrameHead, { root, messages }: Reading): (Pairing | undefined)[] {
-    return messages.map((message) => this.pair(frame, message, root?.type === 'array'));
+    const inBatch = root?.type === 'array';
+    if (messages.length === 1) return [this.pair(frame, messages[0] as Message, inBatch)];
+    return messages.map((message) => this.pair(frame, message, inBatch));
   }
 
   /** Call with each lifecycle frame. */

@@ -177,7 +177,7 @@ export class Timeline implements CallEvents {
         const reading = known ?? readMessages(frame.bytes);
         const { root, messages } = reading;
         this.pairings = this.exchangesOf(frame.connection).add(frame, reading);
-        const isBatch = root?.items[0]?.type === 'object';
+        const isBatch = root?.type === 'array' && root.items[0]?.type === 'object';
         this.kind.set(frame.seq, FRAME_KINDS.indexOf(isBatch ? 'batch' : (messages[0] as Message).kind));
         let row: number | undefined;
         for (let index = 0; index < messages.length; index++) {

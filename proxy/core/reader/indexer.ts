@@ -6,6 +6,8 @@ import { NO_FRAMES, withBlock } from './frame-checksum';
 import type { OpenRecording } from './open-recording';
 import { saveIndex } from './recording-index';
 
+/** This many frames in a second are a flood, which indexing must not slow. */
+export const QUIET_FRAMES = 300;
 /** Fewer frames than this are read in about a tenth of a second. */
 const FRAMES_WORTH_AN_INDEX = 20_000;
 /** Reading this many bytes takes as long as folding one frame. */

@@ -6,7 +6,7 @@ import type { Database } from '@/proxy/core/store/database';
 import { listRecordings } from '@/proxy/core/store/recordings';
 import { validateBatchInWorker } from '@/proxy/core/threads/validator';
 import { checkValues } from './check-values';
-import { Indexer } from './indexer';
+import { Indexer, QUIET_FRAMES } from './indexer';
 import { isMidway } from './midway';
 import { OpenRecording } from './open-recording';
 import { RecordingRedactor } from './recording-redactor';
@@ -22,7 +22,6 @@ const POLL_MS = 250;
 const IDLE_MS = 120_000;
 /** Indexes are saved after a span of this length in which hardly a frame was read. */
 const QUIET_MS = 1000;
-const QUIET_FRAMES = 300;
 /** The page gets its first views before the frames are compared with their index. */
 const VERIFY_AFTER_MS = 500;
 
@@ -60,13 +59,20 @@ export class OpenRecordings {
   ) {}
 
   /** Starts polling for what other processes write, and saving indexes when no flood is being read. */
-  watch(): void {
+  watch(whenQuiet: () => void): void {
     this.isWatching = true;
     setInterval(() => this.poll(), POLL_MS).unref();
     setInterval(() => {
-      if (this.framesRead < QUIET_FRAMES) for (const { indexer } of this.entries.values()) indexer.save();
+      const isQuiet = this.framesRead < QUIET_FRAMES;
       this.framesRead = 0;
+      if (!isQuiet) return;
+      for (const { indexer } of this.entries.values()) indexer.save();
+      whenQuiet();
     }, QUIET_MS).unref();
+  }
+
+  isOpen(id: string): boolean {
+    return this.entries.has(id);
   }
 
   /** Call before the process ends. */
@@ -92,6 +98,8 @@ export class OpenRecordings {
       const entry = this.entries.get(id) as Entry;
       if (entry.failure) throw entry.failure;
       this.advance(entry);
+      if (!entry.scheduled && !entry.failure && recording.timeline.count < frames)
+        throw new Error('The recording was deleted while it was being read.');
       await new Promise(setImmediate);
     }
     await this.checks;

@@ -13,6 +13,7 @@ import { Database } from '@/proxy/core/store/database';
 import { notesOf } from '@/proxy/core/store/recordings';
 import { join } from '@/proxy/core/threads/large';
 import { type Thread, tell } from '@/proxy/core/threads/thread';
+import { BackgroundIndexer } from './background-indexer';
 import { type ExportRequest, exportRecordings, summariseExport } from './export';
 import { OpenRecordings, type RecordingNews } from './open-recordings';
 import { RecordingRedactor } from './recording-redactor';
@@ -38,7 +39,8 @@ export class Reader {
     this.recordings = new OpenRecordings(this.db, tell, this.ruleRunner);
     const core = { load: async () => coreViews(this.db, this.recordings, this.ruleRunner) };
     this.views = new Router([core, ...featureViews], this.recordings);
-    this.recordings.watch();
+    const indexer = new BackgroundIndexer(this.db, (id) => this.recordings.isOpen(id));
+    this.recordings.watch(() => indexer.turn());
   }
 
   /** Returns a view as JSON text, so that the main thread can pass it on without parsing it. */

@@ -192,3 +192,9 @@ test("a failure of Loupe's own rules is not kept in an index", () => {
   recordings.saveIndexes();
   expect(existsSync(store.path)).toBe(false);
 });
+
+test('a recording that is deleted while a command reads it ends that command', async () => {
+  const store = storeWith(LONG);
+  store.db.run('DELETE FROM blocks WHERE last > 5000');
+  await expect(store.open()).rejects.toThrow('deleted while it was being read');
+});

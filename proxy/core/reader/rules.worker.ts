@@ -1,4 +1,3 @@
-import { constants, getPriority, setPriority } from 'node:os';
 import { workerData } from 'node:worker_threads';
 import { VALIDATION_DEADLINE_MS } from '@/lib/base/limits';
 import type { Job } from '@/lib/findings/backlog';
@@ -9,15 +8,14 @@ import { unpack } from '@/proxy/core/store/block';
 import { Database } from '@/proxy/core/store/database';
 import { blockAt } from '@/proxy/core/store/recordings';
 import { withDeadline } from '@/proxy/core/threads/deadline';
+import { lowerPriority } from '@/proxy/core/threads/priority';
 import { serve } from '@/proxy/core/threads/thread';
 import { previousLists, type ServerFacts } from './previous-lists';
 import { sdkFor } from './sdk-schemas';
 
 const { home, background } = workerData as { home: string; background: boolean };
 const db = new Database(home);
-// Only on Linux does a priority apply to one thread instead of the whole process.
-if (background && process.platform === 'linux')
-  setPriority(Math.max(constants.priority.PRIORITY_BELOW_NORMAL, getPriority()));
+if (background) lowerPriority();
 
 /** A large message gets a millisecond more for each of this many bytes. */
 const BYTES_PER_MS = 1000;
