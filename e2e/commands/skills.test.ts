@@ -1,7 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import * as z from 'zod';
 import { framesIn, useScratch } from '../drivers/api';
+import { hostOn, onStdio } from '../drivers/tap';
 import { CLI, runCli } from '../servers/process';
 
 const SERVER = fileURLToPath(new URL('../servers/skills-server.mjs', import.meta.url));
@@ -12,6 +15,8 @@ const readsIn = async (home: string) =>
   framesIn((await runCli(['export'], { home })).stdout)
     .filter(({ direction, text }) => direction === 'out' && text?.includes('"resources/read"'))
     .map(({ text }) => JSON.parse(text).params.uri);
+const newestTap = async (home: string) =>
+  JSON.parse((await runCli(['recordings', '--json'], { home })).stdout).recordings[0].id;
 const errorsIn = ({ stdout }) =>
   JSON.parse(stdout)
     .findings.filter(({ severity }) => severity === 'error')
@@ -100,17 +105,41 @@ test('check finds each fault, also in the exported recording', async () => {
   expect(errorsIn(await runCli(['check', '--json', '--recording', file]))).toEqual(errorsIn(live));
 });
 
-test('a file whose recording has a mask is called neither a mismatch nor sound', async () => {
-  const key = ['-e', 'SHOP_API_KEY=x7Kq92mfLp03ZtYw81'];
-  const { code, stdout } = await run(['check', '--json', ...key]);
-  expect(code).not.toBe(0);
-  expect(JSON.parse(stdout)).toMatchObject({
-    skipped: 1,
-    unchecked: [{ reason: expect.stringContaining('not verified') }],
-  });
-  const rules = JSON.parse(stdout).findings.map(({ rule }) => rule);
-  expect(rules.filter((rule) => /^(skill|secret)-/.test(rule))).toEqual(['secret-exposed']);
+test('a file that holds a secret is verified before it is masked, and the secret is not kept', async () => {
+  const SECRET = 'x7Kq92mfLp03ZtYw81';
+  const key = ['-e', `SHOP_API_KEY=${SECRET}`];
+  const home = scratch();
+  const sound = await run(['check', '--json', ...key], 'sound', home);
+  expect([sound.code, JSON.parse(sound.stdout).skipped]).toEqual([0, 0]);
+  const stale = await run(['check', '--json', ...key], 'stale', home);
+  expect([stale.code, errorsIn(stale)]).toEqual([
+    6,
+    [
+      'skill-digest-mismatch resources/read skill://pdf/setup.md',
+      'skill-frontmatter-mismatch resources/read skill://pdf/SKILL.md',
+    ],
+  ]);
+  const file = join(home, 'run.jsonl');
+  await runCli(['export', '--unmask', 'all', '-o', file], { home });
+  expect(errorsIn(await runCli(['check', '--json', '--recording', file]))).toEqual(errorsIn(stale));
+  expect(sound.stdout + stale.stdout + readFileSync(file, 'utf8')).not.toContain(SECRET.slice(0, 5));
   expect((await run(['skill', 'pdf', '--file', 'setup.md', ...key])).code).toBe(0);
+});
+
+test('a tapped host is blamed for prefetching, and Loupe is not for verifying through a tap', async () => {
+  const home = scratch();
+  const blamed = async () =>
+    JSON.parse((await runCli(['check', '--json', '--recording', await newestTap(home)], { home })).stdout)
+      .findings.filter(({ fault }) => fault === 'host')
+      .map(({ rule }) => rule);
+  const tap = ['tap', '--data-folder', home, '--', process.execPath, SERVER];
+  await runCli(['check', '--no-record', '--protocol', '2025-11-25', '--', process.execPath, CLI, ...tap]);
+  expect((await blamed()).filter((rule) => rule.startsWith('host-skill'))).toEqual([]);
+  const { client } = await hostOn(onStdio(home, ...tap), 'eager');
+  const { skill } = await client.request({ method: 'skills/get', params: { uri: 'skill://pdf/SKILL.md' } }, z.any());
+  await Promise.all(skill.resources.map(({ uri }) => client.readResource({ uri })));
+  await client.close();
+  expect(await blamed()).toEqual(['host-skill-prefetch']);
 });
 
 test('the demo has a skill', async () => {

@@ -109,10 +109,7 @@ export function checkDeeply(
     const result = node.get('result');
     const examined: Examined = { node, kind: message.kind, method, revision, result, sdk, recalled: job.recalled };
     list = kind && result?.get(LISTS[kind].member);
-    guarded(() => {
-      run((rule) => rule.message?.(examined));
-      for (const rule of rules) reason ??= rule.unchecked?.(examined);
-    });
+    guarded(() => run((rule) => rule.message?.(examined)));
     // Each value takes at least two bytes, so a smaller message need not be counted.
     if (node.size >= 2 * MAX_NODES && nodesIn(node).length >= MAX_NODES) reason ??= TOO_MANY_VALUES;
     const role = message.kind === 'notification' ? 'log' : isOpening(method) ? 'definition' : 'result';

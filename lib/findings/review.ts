@@ -66,10 +66,10 @@ function rulesWith(hook: Hook): QuickRule[] {
 const subjectOf = ({ method, subject, probe }: Pick<ClientMessage, 'method' | 'subject' | 'probe'>): string =>
   subject && !probe && !method.startsWith('tasks/') ? `${method} ${subject}` : method;
 
-function recalledFor(answer: Answer, conversation: Conversation): Job['recalled'] {
+function recalledFor(answer: Answer, conversation: Conversation, reviewer: Reviewer): Job['recalled'] {
   let recalled: Job['recalled'];
   for (const { title, recall } of EXTENSION_RULES) {
-    const text = recall?.(answer, conversation);
+    const text = recall?.(answer, conversation, reviewer);
     if (text !== undefined) recalled = { ...recalled, [title]: text };
   }
   return recalled;
@@ -126,7 +126,7 @@ export class Review implements Reviewer {
     else if (frame.channel === 'stderr') this.defer({ seq: frame.seq, index: 0, method: 'stderr' });
     const message = reading?.root?.type === 'object' ? reading.messages[0] : undefined;
     if (message && message.kind !== 'invalid')
-      for (const projection of this.projections) projection.message(frame, message, this.timeline.pairings[0]);
+      for (const projection of this.projections) projection.message?.(frame, message, this.timeline.pairings[0]);
   }
 
   /**
@@ -322,7 +322,7 @@ export class Review implements Reviewer {
       const listing = kind && timeline.catalog.listings[kind];
       if (kind) this.listedIn = revision;
       if (kind && listing) this.baselines[kind] ??= { listing, reconnected: false, revision };
-      const recalled = recalledFor(answer, conversation);
+      const recalled = recalledFor(answer, conversation, this);
       // If the server served a probe, the result only repeats a list that is checked anyway.
       if (!(sent.probe && result))
         this.defer({ seq, index, method, revision, subject: subjectOf(sent), isListing: !!kind, recalled });

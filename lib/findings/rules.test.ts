@@ -43,7 +43,9 @@ test('docs/rules.md is current', () => expect(manual()).toMatchFileSnapshot('../
 test.each(Object.entries(FIXTURES))(
   '%s finds its broken fixture, and nothing finds the sound one',
   async (name, [broken, sound]) => {
-    expect(await rulesIn(broken)).toEqual([name]);
+    // A host can go on with a faulty skill only if the server has one.
+    const cause = name === 'host-skill-unverified' ? ['skill-frontmatter-mismatch'] : [];
+    expect(await rulesIn(broken)).toEqual([...cause, name]);
     expect(await found(sound)).toEqual([]);
   },
 );

@@ -6,6 +6,7 @@ import { describeError } from '@/lib/protocol/outcome';
 import { canonical, pathIn, pathsOf, type Skill, skillOf, uriIn } from '@/lib/protocol/skills/entry';
 import { contentIn, expectedOf, refusalOf, type Verification, verifyFile } from '@/lib/protocol/skills/verify';
 import { type Call, isOpen, type Place } from '@/lib/recording/call';
+import { readLifecycle } from '@/lib/recording/lifecycle';
 import { equalityKeyOf } from '@/lib/schema/value';
 import { hasMask } from '@/lib/secrets/mask';
 import { type SkillFile, type SkillView, skillViewInputs } from '@/lib/skills/api';
@@ -14,7 +15,8 @@ import type { OpenRecordings } from '@/proxy/core/reader/open-recordings';
 
 const MASKED: Verification = {
   status: 'unchecked',
-  message: 'Part of the file or of its entry is masked in the recording, so the real bytes are not known.',
+  message:
+    'Part of the file or of its entry is masked in the recording, so the real bytes are not known. Verify all checks them as they arrive.',
 };
 const OUTDATED: Verification = {
   status: 'unchecked',
@@ -29,6 +31,18 @@ function failureOf(source: Source, call: Call): string | undefined {
   return error ? `${call.method} failed: ${describeError(error)}` : call.answer ? undefined : call.problem?.message;
 }
 
+/** The verdict that Loupe recorded before the file was masked. */
+function recordedVerdict(source: Source, { manifest }: Skill, read: Call): Verification | undefined {
+  const { timeline } = source;
+  const seq = timeline.children.get(read.seq)?.findLast((each) => timeline.kindOf(each) === 'lifecycle');
+  const event = seq ? readLifecycle(source.frame(seq).bytes) : undefined;
+  if (event?.event !== 'verified') return undefined;
+  return {
+    status: event.failed ? 'failed' : manifest === 'dynamic' ? 'unchecked' : 'verified',
+    message: event.message,
+  };
+}
+
 function verifyRead(source: Source, skill: Skill, entry: Place, path: string, read: Call): Verification {
   const failure = failureOf(source, read);
   const result = read.answer && nodeAt(source, read.answer);
@@ -39,9 +53,10 @@ function verifyRead(source: Source, skill: Skill, entry: Place, path: string, re
   const verification = verifyFile(expected, content);
   if (verification.status !== 'failed') return verification;
   const isMasked = (seq: number, text?: string): boolean => !!source.frame(seq).masked && hasMask(text);
-  if (isMasked(read.answer.seq, content?.string)) return MASKED;
-  if (isMasked(entry.seq, nodeAt(source, entry)?.text)) return MASKED;
-  return read.seq < entry.seq ? OUTDATED : verification;
+  const isCurrent = read.seq > entry.seq;
+  if (!isMasked(read.answer.seq, content?.string) && !isMasked(entry.seq, nodeAt(source, entry)?.text))
+    return isCurrent ? verification : OUTDATED;
+  return (isCurrent && recordedVerdict(source, skill, read)) || MASKED;
 }
 
 /** The paths of the files in the latest listing of each of the skill's folders. */
@@ -78,7 +93,7 @@ function filesOf(source: Source, skill: Skill, entry: Place): SkillFile[] {
     if (refusal) return { ...file, refused: true, verification: refusal };
     const latest = source.timeline.runsOf('resources/read', uri).at(-1);
     if (!latest || isOpen(latest.status)) return file;
-    const key = JSON.stringify([source.id, entry, latest.seq, latest.answer?.seq]);
+    const key = JSON.stringify([source.id, entry, latest.seq, source.timeline.children.get(latest.seq)?.at(-1)]);
     const verification = verifications.get(key) ?? verifyRead(source, skill, entry, path, latest);
     verifications.set(key, verification);
     return { ...file, verification };

@@ -54,8 +54,6 @@ export interface Text {
 /** A rule whose cost a server controls. It runs later, in a thread of its own and under a deadline. */
 export interface DeepRule extends RuleInfo {
   message?(examined: Examined): Hits;
-  /** Why the rule cannot judge this message, which then counts as not fully checked. */
-  unchecked?(examined: Examined): string | undefined;
   definition?(definition: Definition): Hits;
   text?(text: Text): Hits;
 }

@@ -20,5 +20,5 @@ export interface ExtensionRules {
    * Sees each answer after the quick rules, and must be as cheap. A deep rule has only one frame, so it finds what this
    * returns in `recalled`, under the title.
    */
-  recall?(answer: Answer, conversation: Conversation): string | undefined;
+  recall?(answer: Answer, conversation: Conversation, reviewer: Reviewer): string | undefined;
 }

@@ -70,6 +70,7 @@ export class Conversation {
   /** What the server advertised. */
   capabilities?: JsonNode;
   clientCapabilities?: JsonNode;
+  clientName?: string;
   /** The connection's start was seen and no frame was left out, so a message that is missing was never sent. */
   whole = false;
   initialized = false;
@@ -167,6 +168,9 @@ export class Conversation {
     this.bySeq.set(seq, sent);
     this.logsWanted ||= sent.wantsLogs;
     if (method === 'initialize') this.clientCapabilities = detached(params?.get('capabilities'));
+    this.clientName ??= (method === 'initialize' ? params?.get('clientInfo') : meta?.get(META.clientInfo))
+      ?.get('name')
+      ?.string?.slice(0, 200);
     if (method === 'notifications/initialized') this.initialized = true;
     if (exchange) sentAs.set(exchange, sent);
     this.expectsStrayAnswers ||= origin === 'user' && message.kind === 'notification';

@@ -8,7 +8,7 @@ import {
 } from '@/lib/protocol/extensions/skills';
 import { methodOf } from '@/lib/protocol/methods';
 import { describeError } from '@/lib/protocol/outcome';
-import { canonical, pathIn, SKILL_FILE, type Skill } from '@/lib/protocol/skills/entry';
+import { canonical, pathIn, rootOf, SKILL_FILE, type Skill } from '@/lib/protocol/skills/entry';
 import type { Conversation } from '../../quick/conversation';
 import type { Answer, QuickRule } from '../../quick/rule';
 import { clipped, type Hit, quoted } from '../../rule';
@@ -48,11 +48,28 @@ function promised(answer: Answer, conversation: Conversation): string | undefine
   }
 }
 
+const isFile = (uri: string, conversation: Conversation): boolean =>
+  expectedFor(uri, conversation).some(({ listing }) => listing === 'listed');
+
+/** What was asked for, if the server cannot have it. */
+function unservable(answer: Answer, conversation: Conversation): string | undefined {
+  const { method, error } = answer;
+  if (method !== GET_SKILL && method !== READ_DIRECTORY) return undefined;
+  const uri = askedUriOf(answer);
+  if (method === GET_SKILL) {
+    // `skill-get-result` judges a result for such a URI.
+    if (error && uri && !rootOf(uri)) return 'A URI that is no SKILL.md';
+    return uri === MISSING_SKILL ? 'An unknown skill' : undefined;
+  }
+  if (uri === MISSING_FOLDER) return 'An unknown folder';
+  return isFile(uri, conversation) ? 'A file that was read as a folder' : undefined;
+}
+
 function directoryHits(answer: Answer, conversation: Conversation): Hit[] {
   const { result, sent } = answer;
   const folder = askedUriOf(answer);
   const children = result?.get('resources');
-  if (!result || folder === MISSING_FOLDER || result.get('inputRequests')) return [];
+  if (!result || unservable(answer, conversation) || result.get('inputRequests')) return [];
   const source = skillsSource('reading-directories');
   if (children?.type !== 'array') return [{ node: result, source, message: 'The result has no "resources" array.' }];
   const hits: Hit[] = [];
@@ -111,18 +128,18 @@ export const SKILL_ANSWERS: QuickRule[] = [
   {
     name: 'skill-missing-code',
     severity: 'error',
-    summary: 'An unknown skill or folder did not get -32602.',
+    summary: 'An unknown skill or folder, or a file read as a folder, did not get -32602.',
     fix: 'Answer a URI that is no skill, or no folder, with -32602.',
-    answer(answer) {
-      const { method, code, error, result } = answer;
-      const missing = method === GET_SKILL ? MISSING_SKILL : method === READ_DIRECTORY && MISSING_FOLDER;
-      if (missing !== askedUriOf(answer) || code === ERROR.invalidParams || code === ERROR.methodNotFound) return false;
+    answer(answer, conversation) {
+      const { code, error, result } = answer;
+      const what = unservable(answer, conversation);
+      if (!what || code === ERROR.invalidParams || code === ERROR.methodNotFound) return false;
       return {
         node: error ?? result,
         // A server may make up a skill for any name.
         severity: result?.get('skill', 'uri')?.string === MISSING_SKILL ? 'warning' : undefined,
         source: skillsSource('error-handling'),
-        message: `An unknown ${method === GET_SKILL ? 'skill' : 'folder'} got ${error ? `the error ${code}` : 'a result'}, not the error -32602.`,
+        message: `${what} got ${error ? `the error ${code}` : 'a result'}, not the error -32602.`,
       };
     },
   },

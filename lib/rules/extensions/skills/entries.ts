@@ -146,7 +146,7 @@ export const SKILL_ENTRIES: DeepRule[] = [
   {
     name: 'skill-get-result',
     severity: 'error',
-    summary: '`skills/get` gave no entry, or that of another skill.',
+    summary: '`skills/get` gave no entry, that of another skill, or a cursor.',
     fix: 'Return {skill}, with the entry of the URI that was asked for.',
     message({ method, result, recalled }) {
       const asked = recalled?.[TITLE];
@@ -157,6 +157,9 @@ export const SKILL_ENTRIES: DeepRule[] = [
       const node = result.get('skill');
       const flaw = node ? flawOf('skills', node) : 'The result has no "skill".';
       if (flaw) return { node: node ?? result, source, message: flaw };
+      const cursor = result.get('nextCursor');
+      if (cursor?.string)
+        return { node: cursor, source, message: 'The result has a cursor, but an entry has no pages.' };
       const given = node?.get('uri')?.string ?? '';
       return canonical(given) !== canonical(uri) && { node, source, message: `The entry is that of ${quoted(given)}.` };
     },

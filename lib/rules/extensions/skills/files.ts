@@ -1,5 +1,4 @@
 import { type Check, contentIn, type Verification, verifyFile } from '@/lib/protocol/skills/verify';
-import { hasMask } from '@/lib/secrets/mask';
 import type { DeepRule, Examined } from '../../deep/rule';
 import type { Hit, RuleInfo } from '../../rule';
 import type { Recalled } from './held';
@@ -22,17 +21,12 @@ function verifications(examined: Examined): Found[] {
   return found;
 }
 
-/** A mask changes a file's bytes, so the stored file proves nothing either way. */
-function maskedFile(examined: Examined): string | undefined {
-  const text = examined.recalled?.[TITLE];
-  const { masked } = text ? (JSON.parse(text) as Recalled) : {};
-  const isHidden = ({ status, node }: Found): boolean => status === 'failed' && hasMask(node?.string ?? '');
-  if (masked !== 'entry' && !(masked && verifications(examined).some(isHidden))) return undefined;
-  return "A skill's file or entry is stored with a secret masked, so the file was not verified. Run `mcp-loupe skill NAME --verify`.";
-}
+type FileRule = DeepRule & { check: Check; source: string };
 
-const onFailure = (failed: Check, heading: string, info: RuleInfo): DeepRule => ({
+const onFailure = (failed: Check, heading: string, info: RuleInfo): FileRule => ({
   ...info,
+  check: failed,
+  source: skillsSource(heading),
   message: (examined) =>
     verifications(examined)
       .filter(({ check }) => check === failed)
@@ -46,7 +40,7 @@ const frontmatterMismatch = onFailure('frontmatter', 'frontmatter-verification',
   fix: 'Put every field of the frontmatter in the entry, unchanged. Hosts do not load a skill that differs.',
 });
 
-export const SKILL_FILES: DeepRule[] = [
+export const SKILL_FILES: FileRule[] = [
   onFailure('content', 'reading-skill-content', {
     name: 'skill-no-content',
     severity: 'error',
@@ -67,7 +61,6 @@ export const SKILL_FILES: DeepRule[] = [
   }),
   {
     ...frontmatterMismatch,
-    unchecked: maskedFile,
     message(examined) {
       const limit = verifications(examined).find(({ check }) => check === 'limit');
       // This has the frame counted as not fully checked.

@@ -1,9 +1,10 @@
 import { type JsonNode, parseJson } from '@/lib/base/json/node';
 import { GET_SKILL, READ_DIRECTORY, SKILLS } from '@/lib/protocol/extensions/skills';
 import { canonical, pathIn, rootOf, type Skill, skillOf } from '@/lib/protocol/skills/entry';
-import { type Expected, expectedOf } from '@/lib/protocol/skills/verify';
+import { contentIn, type Expected, expectedOf } from '@/lib/protocol/skills/verify';
 import { Attached } from '@/lib/recording/attached';
 import { hasMask } from '@/lib/secrets/mask';
+import type { Reviewer } from '../../projection';
 import type { Conversation } from '../../quick/conversation';
 import type { Answer } from '../../quick/rule';
 
@@ -12,8 +13,6 @@ export interface Recalled {
   uri: string;
   /** For a read, what each skill that the file lies in says of it. Skills can nest. */
   expected?: Expected[];
-  /** What a mask was put in before storage: the read's frame, or the entry of a skill that the file lies in. */
-  masked?: 'frame' | 'entry';
 }
 
 interface Held {
@@ -21,11 +20,16 @@ interface Held {
   text: string;
   skill?: Skill;
   isListed: boolean;
-  isMasked: boolean;
+  /** The part that a mask was put in before storage. */
+  masked?: 'frontmatter' | 'files';
 }
 
 /** How many folders above a file are tried as a skill's. */
 const MAX_DEPTH = 64;
+
+const MASKED_FILE =
+  "A skill's file or frontmatter is stored with a secret masked, so the file was not verified here. `mcp-loupe check` and Verify all verify it before that.";
+const MASKED_LIST = "A skill's list of files is stored with a secret masked, so the rules could not use it.";
 
 /** The latest entry of each skill, by the folder's canonical URI. */
 const heldIn = new Attached<Conversation, Map<string, Held>>('heldSkills');
@@ -43,7 +47,7 @@ function heldAround(uri: string, conversation: Conversation): Held[] {
 export function skillsAround(uri: string, conversation: Conversation): Skill[] {
   return heldAround(uri, conversation).flatMap((each) => {
     // What was masked is not known, so nothing can be said to differ from it.
-    if (each.isMasked) return [];
+    if (each.masked === 'files') return [];
     each.skill ??= skillOf(parseJson(each.text));
     return each.skill ?? [];
   });
@@ -55,6 +59,26 @@ export const expectedFor = (uri: string, conversation: Conversation): Expected[]
     return path === undefined ? [] : expectedOf(skill, path);
   });
 
+export const countListed = (conversation: Conversation): number =>
+  [...(heldIn.get(conversation)?.values() ?? [])].filter(({ isListed }) => isListed).length;
+
+function maskedPartOf(entry: JsonNode): Held['masked'] {
+  if (hasMask(entry.get('uri')?.text) || hasMask(entry.get('resources')?.text)) return 'files';
+  return hasMask(entry.get('frontmatter')?.text) ? 'frontmatter' : undefined;
+}
+
+/** Whether a mask has changed what would be compared, so that the stored file proves nothing either way. */
+export function isObscured(
+  answer: Answer,
+  { listing, frontmatter, skill }: Expected,
+  conversation: Conversation,
+): boolean {
+  if (frontmatter !== undefined && heldIn.get(conversation)?.get(canonical(`${rootOf(skill)}/`))?.masked) return true;
+  const { frame, result } = answer;
+  const text = (frame.masked && result && contentIn(result, askedUriOf(answer))?.string) || '';
+  return listing === 'listed' ? hasMask(text) : frontmatter !== undefined && hasMask(text.split('\n---', 1)[0]);
+}
+
 function hold(entries: JsonNode[], { method, frame, sent }: Answer, conversation: Conversation): void {
   const held = heldIn.get(conversation) ?? new Map<string, Held>();
   heldIn.set(conversation, held);
@@ -63,12 +87,12 @@ function hold(entries: JsonNode[], { method, frame, sent }: Answer, conversation
   for (const entry of entries) {
     const root = rootOf(entry.get('uri')?.string ?? '');
     const { text } = entry;
-    if (root) held.set(canonical(`${root}/`), { text, isListed, isMasked: !!frame.masked && hasMask(text) });
+    if (root) held.set(canonical(`${root}/`), { text, isListed, masked: frame.masked && maskedPartOf(entry) });
   }
 }
 
 /** Keeps the entries that the server gives, and returns a `Recalled` as JSON for an answer that the deep rules need. */
-export function recall(answer: Answer, conversation: Conversation): string | undefined {
+export function recall(answer: Answer, conversation: Conversation, reviewer: Reviewer): string | undefined {
   const { method, result, sent } = answer;
   if (!result || sent.probe) return undefined;
   const uri = askedUriOf(answer);
@@ -79,6 +103,9 @@ export function recall(answer: Answer, conversation: Conversation): string | und
   if (method !== 'resources/read' || !result.get('contents')) return undefined;
   const around = heldAround(uri, conversation);
   if (around.length === 0) return undefined;
-  const masked = around.some(({ isMasked }) => isMasked) ? 'entry' : answer.frame.masked ? 'frame' : undefined;
-  return JSON.stringify({ uri, expected: expectedFor(uri, conversation), masked } satisfies Recalled);
+  if (around.some(({ masked }) => masked === 'files')) reviewer.unchecked.add(answer.frame.seq, MASKED_LIST);
+  const all = expectedFor(uri, conversation);
+  const expected = all.filter((each) => !isObscured(answer, each, conversation));
+  if (expected.length < all.length) reviewer.unchecked.addUnsettled(answer.frame.seq, MASKED_FILE);
+  return JSON.stringify({ uri, expected } satisfies Recalled);
 }
