@@ -28,7 +28,7 @@ export const ALLOWED_IMPORTS = {
   'lib/views': [...RECORDING, 'lib/filter', 'lib/rules', 'lib/findings'],
   'lib/browser': [...LIB_CORE, ...FORMS, 'lib/suite'],
   'lib/diff': [...LIB_CORE, 'lib/suite'],
-  'lib/report': [...LIB_CORE, 'lib/traffic'],
+  'lib/report': [...LIB_CORE, 'lib/traffic', 'lib/cards'],
   'lib/*': [...LIB_CORE, ...FORMS],
 
   'proxy/core/threads': core(),
@@ -48,7 +48,7 @@ export const ALLOWED_IMPORTS = {
   'proxy/check': [...PROXY_CORE, 'lib/hosts', 'proxy/hosts'],
   'proxy/drafts': [...PROXY_CORE, 'proxy/playground'],
   'proxy/suite': [...PROXY_CORE, 'lib/suite', 'proxy/recordings', 'proxy/events'],
-  'proxy/report': [...PROXY_CORE, 'lib/report', 'proxy/recordings'],
+  'proxy/report': [...PROXY_CORE, 'lib/report', 'proxy/hosts', 'proxy/recordings'],
   'proxy/load': [...PROXY_CORE, 'lib/explore', 'proxy/explore', 'proxy/calls'],
   'proxy/tap': [...PROXY_CORE, 'lib/tap', 'lib/traffic', 'proxy/recordings'],
   'proxy/*': [...PROXY_CORE, 'lib/{feature}'],

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { levelTone } from '@/components/status/levelTone';
 import { Badge, TEXT_TONE } from '@/components/ui/Badge';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { LongText } from '@/components/viewer/RequestTree';
 import type { LogEntry, ViewState } from '@/lib/apps/api';
 import { plural } from '@/lib/base/format';
@@ -20,6 +21,7 @@ function Line({ recording, entry }: { recording: string; entry: LogEntry }): Rea
       </div>
       {count > 1 && <Badge>{count} times</Badge>}
       {isOutput && level !== 'info' && <Badge tone={tone}>{level}</Badge>}
+      {seq && !isOutput && step !== 'note' && <ReportLink recording={recording} frame={seq} className="mr-1.5" />}
       {seq && (
         <button type="button" className="link shrink-0" onClick={() => showFrame(recording, seq)}>
           frame {seq}

@@ -24,7 +24,10 @@ function ServerCard({ server }: { server: ServerView }): ReactNode {
   // It is fetched only by the button, since a link to this tab must send nothing.
   const { data, error, isFetching, refetch, dataUpdatedAt } = useQuery({
     queryKey: ['card', server.id, server.fingerprint],
-    queryFn: () => act('cards/of', { server: server.id, url: url.trim() || undefined }),
+    queryFn: async () => ({
+      ...(await act('cards/of', { server: server.id, url: url.trim() || undefined })),
+      recording: server.recording,
+    }),
     enabled: false,
     gcTime: KEPT_MS,
   });
@@ -72,9 +75,9 @@ function ServerCard({ server }: { server: ServerView }): ReactNode {
         </Empty>
       ) : (
         <div className="min-h-0 flex-1 space-y-4 overflow-auto p-3">
-          <Flaws flaws={data.flaws} />
+          <Flaws flaws={data.flaws} recording={data.recording} />
           {data.cards.map((card, index) => (
-            <CardView key={index} card={card} />
+            <CardView key={index} card={card} recording={data.recording} />
           ))}
         </div>
       )}

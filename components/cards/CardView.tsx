@@ -42,7 +42,7 @@ function Comparison({ rows }: { rows: Compared[] }): ReactNode {
   );
 }
 
-export function CardView({ card }: { card: Card }): ReactNode {
+export function CardView({ card, recording }: { card: Card; recording?: string }): ReactNode {
   const { url, text, flaws, comparison } = card;
   const json = useMemo(() => {
     const node = text && text.length <= MAX_SHOWN && parseJson(text);
@@ -52,7 +52,9 @@ export function CardView({ card }: { card: Card }): ReactNode {
     <article data-testid="card" className="grid narrow:grid-cols-1 grid-cols-[3fr_2fr] gap-4">
       <div className="min-w-0 space-y-2">
         <CardHeading card={card} />
-        <div>{flaws.length > 0 ? <Flaws flaws={flaws} /> : <p className="text-ok">No findings.</p>}</div>
+        <div>
+          {flaws.length > 0 ? <Flaws flaws={flaws} recording={recording} /> : <p className="text-ok">No findings.</p>}
+        </div>
         {comparison ? (
           <Comparison rows={comparison} />
         ) : (

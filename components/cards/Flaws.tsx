@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/Badge';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { Revealed } from '@/components/ui/Revealed';
 import { SafeLink } from '@/components/ui/SafeLink';
 import type { Flaw } from '@/lib/cards/api';
@@ -9,8 +10,8 @@ import { worstFirst } from '@/lib/rules/severity';
 const TONES = { error: 'bad', warning: 'warn', info: 'muted' } as const;
 
 /** What is wrong with a card, a line each. A line opens to its fix. */
-export function Flaws({ flaws }: { flaws: Flaw[] }): ReactNode {
-  return worstFirst(flaws).map(({ rule, severity, message }, index) => (
+export function Flaws({ flaws, recording }: { flaws: Flaw[]; recording?: string }): ReactNode {
+  return worstFirst(flaws).map(({ rule, severity, message, frame }, index) => (
     <details key={index} data-rule={rule}>
       <summary className="wrap-anywhere flex items-baseline gap-1.5 py-0.5 hover:text-accent">
         <Badge tone={TONES[severity]}>{severity}</Badge>
@@ -20,6 +21,7 @@ export function Flaws({ flaws }: { flaws: Flaw[] }): ReactNode {
       </summary>
       <p className="pb-1 pl-4 text-muted">
         {CARD_RULE_INFO[rule].fix} <SafeLink href={CARD_RULE_INFO[rule].source}>{rule}</SafeLink>
+        {recording && frame && <ReportLink recording={recording} frame={frame} rule={rule} className="ml-2" />}
       </p>
     </details>
   ));

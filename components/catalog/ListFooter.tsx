@@ -3,6 +3,7 @@ import { CacheBadge } from '@/components/result/CacheBadge';
 import { Badge } from '@/components/ui/Badge';
 import { Dialog } from '@/components/ui/Dialog';
 import { Notice } from '@/components/ui/Notice';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { Revealed } from '@/components/ui/Revealed';
 import { CHANGE_TONES, Diff } from '@/components/viewer/Diff';
 import { plural } from '@/lib/base/format';
@@ -55,10 +56,12 @@ export function ListFooter({ catalogs, onRelist }: { catalogs: CatalogView[]; on
   return (
     <div className="shrink-0 space-y-1 border-t px-2.5 py-1 text-xs">
       {catalogs.map(
-        ({ failure }, index) =>
+        ({ failure, seq }, index) =>
           failure && (
             <Notice key={index} tone="bad" className="max-h-28 overflow-auto">
-              {failure}
+              <p>
+                {failure} <ReportLink recording={recording} frame={seq} />
+              </p>
             </Notice>
           ),
       )}

@@ -4,6 +4,7 @@ import { ProblemNotice } from '@/components/status/ProblemNotice';
 import { Button, IconButton } from '@/components/ui/Button';
 import { Empty } from '@/components/ui/Empty';
 import { Loading, Spinner } from '@/components/ui/Loading';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { formatCount, plural } from '@/lib/base/format';
 import { act } from '@/lib/browser/api';
 import { useAction, useView } from '@/lib/browser/queries';
@@ -46,7 +47,12 @@ function Outcome({ before, after }: { before: string; after: string }): ReactNod
   const { data, error } = useAction('replay/state', { recording: after });
   if (!data) return <Loading error={error} />;
   const replay = data.state?.of === before ? data.state : undefined;
-  if (replay?.problem) return <ProblemNotice problem={replay.problem} className="m-2" />;
+  if (replay?.problem)
+    return (
+      <ProblemNotice problem={replay.problem} className="m-2">
+        {replay.problem.fault !== 'user' && <ReportLink recording={after} />}
+      </ProblemNotice>
+    );
   if (!replay?.running) return <DiffReport before={before} after={after} notSent={replay?.notSent} />;
   return (
     <div className="flex flex-1 items-center justify-center gap-2">

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Status } from '@/components/status/Status';
 import { Badge } from '@/components/ui/Badge';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { Revealed } from '@/components/ui/Revealed';
 import { ChangeList } from '@/components/viewer/Diff';
 import { navigate, showSubject } from '@/lib/browser/route';
@@ -8,6 +9,7 @@ import type { CatalogDifference } from '@/lib/diff/catalog-diff';
 import { argumentsText } from '@/lib/diff/describe';
 import type { CallDifference } from '@/lib/diff/diff';
 import { LISTS } from '@/lib/protocol/lists';
+import { isFailure } from '@/lib/recording/call';
 
 const MAX_ARGUMENT_CHARS = 300;
 
@@ -66,6 +68,7 @@ interface CallRowProps {
 
 export function CallRow({ call, recordings, onIgnore }: CallRowProps): ReactNode {
   const { method, name, params, changes } = call;
+  const failed = (['after', 'before'] as const).find((side) => isFailure(call[side].status));
   return (
     <>
       <div className="flex items-center gap-2">
@@ -81,6 +84,7 @@ export function CallRow({ call, recordings, onIgnore }: CallRowProps): ReactNode
             {side === 'before' ? 'Before' : 'After'} <Status status={call[side].status} live={false} />
           </FrameLink>
         ))}
+        {failed && <ReportLink recording={recordings[failed]} frame={call[failed].frame} />}
       </div>
       {[call.before.problem, call.after.problem].map(
         (problem, index) =>

@@ -5,6 +5,7 @@ import { Button, IconButton } from '@/components/ui/Button';
 import { Empty } from '@/components/ui/Empty';
 import { Loading } from '@/components/ui/Loading';
 import { FillButton } from '@/components/ui/Pane';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { Revealed } from '@/components/ui/Revealed';
 import { KEY_STEPS, type VirtualHandle, VirtualRows } from '@/components/ui/VirtualRows';
 import { Viewer } from '@/components/viewer/Viewer';
@@ -32,7 +33,11 @@ function Picked({
   onUseCursor,
   onClose,
 }: Omit<ArrivalsProps, 'name'> & { row: LogRow; onClose(): void }): ReactNode {
-  const { seq, path, note, cursor } = row;
+  const { seq, path, note, cursor, kind, marks } = row;
+  const faults = PROBLEMS.filter((each) => each !== 'unchecked' && [kind, ...marks].includes(each));
+  const lines = [faults.map((each) => LABELS[each][0]).join(', '), row.eventId && `Event ${row.eventId}`, note].flatMap(
+    (line) => line || [],
+  );
   const body = { recording, seq, path };
   return (
     <section aria-label="Selected arrival" className={`flex min-h-0 flex-col border-t ${path ? 'flex-2' : ''}`}>
@@ -44,6 +49,9 @@ function Picked({
           <Button look="quiet" title={USE_CURSOR} onClick={() => onUseCursor(cursor)}>
             Use its cursor
           </Button>
+        )}
+        {faults.length > 0 && (
+          <ReportLink recording={recording} frame={seq} failure={{ kind: 'arrival', lines }} className="px-1 py-1" />
         )}
         <Button look="quiet" onClick={() => showFrame(recording, seq)}>
           Frame

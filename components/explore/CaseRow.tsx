@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
 import { Spinner } from '@/components/ui/Loading';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { Revealed } from '@/components/ui/Revealed';
 import { formatCount, formatDuration } from '@/lib/base/format';
 import { navigate, showFrame } from '@/lib/browser/route';
@@ -23,6 +24,22 @@ interface CaseRowProps {
   /** Undefined while no case can be run. */
   onRun?(): void;
   onSave(): void;
+}
+
+function CaseReport({ given, result }: { given: Case; result: CaseResult }): ReactNode {
+  const { recording, seq, verdict, message } = result;
+  const { label, flagged } = VERDICTS[verdict];
+  if (!seq || (!flagged && verdict !== 'declined')) return null;
+  const lines = [
+    `${label}: ${given.pointer} ${given.title}`,
+    given.violation && `Invalid at ${given.violation}`,
+    message,
+  ];
+  const failure = {
+    kind: verdict === 'accepted' ? verdict : 'case',
+    lines: lines.flatMap((line) => line || []),
+  } as const;
+  return <ReportLink recording={recording} frame={seq} failure={failure} className="px-2" />;
 }
 
 function Details({ given, result, onRun, onSave }: CaseRowProps): ReactNode {
@@ -66,6 +83,7 @@ function Details({ given, result, onRun, onSave }: CaseRowProps): ReactNode {
             </Button>
           </>
         )}
+        {result && <CaseReport given={given} result={result} />}
       </div>
     </div>
   );

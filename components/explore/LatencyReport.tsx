@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { Revealed } from '@/components/ui/Revealed';
 import { formatCount, formatDuration, plural } from '@/lib/base/format';
 import { showFrame } from '@/lib/browser/route';
 import type { RepeatResults } from '@/lib/explore/api';
 import type { Bin } from '@/lib/explore/latency';
-import type { Outcome } from '@/lib/explore/verdict';
+import { isUndecided, type Outcome } from '@/lib/explore/verdict';
 
 const FAILURES: Partial<Record<Outcome, string>> = {
   'tool-error': 'Tool error',
@@ -97,7 +98,10 @@ export function LatencyReport({ run }: { run: RepeatResults }): ReactNode {
           </button>{' '}
           <span className="text-muted">
             <Revealed text={message ?? ''} />
-          </span>
+          </span>{' '}
+          {!isUndecided(outcome) && (
+            <ReportLink recording={recording} frame={seq} repeat={{ calls: done, concurrency }} className="text-xs" />
+          )}
         </p>
       ))}
     </div>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Loading } from '@/components/ui/Loading';
 import { Notice } from '@/components/ui/Notice';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { Revealed } from '@/components/ui/Revealed';
 import { ChangeList } from '@/components/viewer/Diff';
 import { formatCount, plural } from '@/lib/base/format';
@@ -22,7 +23,8 @@ interface Subject {
 
 const TEXT = 'wire wrap-anywhere whitespace-pre-wrap rounded bg-panel p-2';
 
-function Verdict({ host, detail }: { host: HostId; detail: ToolDetail | ResultDetail }): ReactNode {
+function Verdict({ detail, ...subject }: Subject & { detail: ToolDetail | ResultDetail }): ReactNode {
+  const { host } = subject;
   const { fate, facts, unknown, tokens, sent } = detail;
   return (
     <>
@@ -35,6 +37,9 @@ function Verdict({ host, detail }: { host: HostId; detail: ToolDetail | ResultDe
         <button type="button" className="link text-xs" onClick={() => showFrame(sent.recording, sent.seq)}>
           Show in traffic
         </button>
+        {facts.some(({ effect }) => effect) && (
+          <ReportLink {...subject} frame={sent.seq} position={sent.path && [...sent.path]} className="text-xs" />
+        )}
       </p>
       <FactList facts={facts.filter(({ effect }) => effect || fate === 'dropped')} withFixes />
       {unknown.length > 0 && (
@@ -75,7 +80,7 @@ export function ToolByHost({ name, nth, ...subject }: Subject & { name: string; 
   if (!data || error) return <Loading error={error} />;
   return (
     <>
-      <Verdict host={subject.host} detail={data} />
+      <Verdict {...subject} detail={data} />
       {data.diff && (
         <>
           <Differences diff={data.diff} />
@@ -98,7 +103,7 @@ export function ResultDetails({ seq, ...subject }: Subject & { seq: number }): R
   const { given, unshown, media, limits, diff } = data;
   return (
     <>
-      <Verdict host={subject.host} detail={data} />
+      <Verdict {...subject} detail={data} />
       <h3 className="caption">The model gets{media > 0 && ` ${plural(media, 'attachment')}, and`}</h3>
       {given ? (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it

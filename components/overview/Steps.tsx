@@ -1,11 +1,13 @@
 import { ArrowLeft, ArrowRight, ChevronDown, ChevronRight, Dot } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Status } from '@/components/status/Status';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { Revealed } from '@/components/ui/Revealed';
 import { frameModes, Viewer } from '@/components/viewer/Viewer';
 import { formatDuration } from '@/lib/base/format';
 import { showFrame } from '@/lib/browser/route';
 import { useScope } from '@/lib/browser/scope';
+import { isFailure } from '@/lib/recording/call';
 import type { Overview } from '@/lib/views/overview';
 import type { TrafficRow } from '@/lib/views/row';
 
@@ -27,7 +29,12 @@ function FrameLine({ row }: { row: TrafficRow }): ReactNode {
   );
   if (!isMessage(row)) return link;
   const body = { recording: row.recording, seq: row.seq };
-  return <Viewer body={body} modes={frameModes(body, true)} title={link} className="max-h-52 rounded border" />;
+  return (
+    <div>
+      {link}
+      <Viewer body={body} modes={frameModes(body, true)} className="max-h-52 rounded border" />
+    </div>
+  );
 }
 
 function Step({ row, frames, since }: Overview['steps'][number] & { since: number }): ReactNode {
@@ -67,6 +74,9 @@ function Step({ row, frames, since }: Overview['steps'][number] & { since: numbe
         <p className="ml-22 text-muted text-xs">
           <Revealed text={why.preview} />
         </p>
+      )}
+      {row.status && isFailure(row.status) && (
+        <ReportLink recording={row.recording} frame={row.seq} className="ml-22 text-xs" />
       )}
       {open && (
         <div className="my-1.5 ml-6 space-y-1.5">

@@ -42,7 +42,7 @@ export function AttachmentCard({ chat, folder, index, entry, removable }: Attach
             <Parts chat={chat} folder={folder} parts={parts} />
           </div>
         ))}
-        <Findings findings={findings} />
+        <Findings findings={findings} frame={frame} />
       </div>
     </section>
   );

@@ -2,10 +2,12 @@ import { CircleHelp, EyeOff, ShieldAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { STATUS_LOOKS } from '@/components/status/Status';
 import { Badge, TEXT_TONE } from '@/components/ui/Badge';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { Revealed } from '@/components/ui/Revealed';
 import { CALL_WORDS, type CallLook, lookOf } from '@/lib/playground/call-look';
 import type { ModelCall } from '@/lib/playground/conversation';
 import { asksUser } from '@/lib/playground/entries';
+import { type CallStatus, isFailure } from '@/lib/recording/call';
 import { Arguments, ModelArguments, Violations } from './Arguments';
 import { Approval, Release } from './Decisions';
 import { FrameView } from './FrameView';
@@ -51,6 +53,9 @@ export const CallCard = memo(function CallCard({ chat, folder, call }: CallProps
           <Icon size={13} className={spins ? 'animate-spin' : ''} aria-hidden />
           {CALL_WORDS[look]}
         </span>
+        {frame && isFailure(look as CallStatus) && (
+          <ReportLink recording={frame.recording} frame={frame.seq} className="px-1.5 text-xs" />
+        )}
         {frame && <FrameButton frame={frame} />}
       </header>
       <div className="space-y-1.5 px-2 py-1.5">
@@ -68,7 +73,7 @@ export const CallCard = memo(function CallCard({ chat, folder, call }: CallProps
       {(result.length > 0 || findings.length > 0 || status === 'ok') && (
         <div className="space-y-1.5 border-t px-2 py-1.5">
           <Parts chat={chat} folder={folder} parts={result} />
-          <Findings findings={findings} />
+          <Findings findings={findings} frame={frame} />
           {status === 'held' && <Release chat={chat} call={call} />}
         </div>
       )}

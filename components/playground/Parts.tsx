@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
 import { SeverityIcon } from '@/components/findings/SeverityIcon';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { Revealed } from '@/components/ui/Revealed';
 import { useAction } from '@/lib/browser/queries';
 import { showFrame } from '@/lib/browser/route';
+import { UNCHECKED } from '@/lib/playground/call-look';
 import type { ChatFinding, FrameLink, Part } from '@/lib/playground/conversation';
 import { describeFile } from '@/lib/playground/entries';
 
@@ -27,7 +29,7 @@ export function Parts({ chat, folder, parts }: { chat: string; folder: string; p
   );
 }
 
-export function Findings({ findings }: { findings: ChatFinding[] }): ReactNode {
+export function Findings({ findings, frame }: { findings: ChatFinding[]; frame?: FrameLink }): ReactNode {
   if (findings.length === 0) return null;
   return (
     <ul aria-label="Findings" className="space-y-1 rounded bg-warn/8 px-2 py-1">
@@ -37,7 +39,10 @@ export function Findings({ findings }: { findings: ChatFinding[] }): ReactNode {
             <SeverityIcon severity={severity} />
           </span>
           <div className="wrap-anywhere min-w-0">
-            <Revealed text={message} /> <span className="wire text-muted">{rule}</span>
+            <Revealed text={message} /> <span className="wire text-muted">{rule}</span>{' '}
+            {frame && rule !== UNCHECKED && (
+              <ReportLink recording={frame.recording} frame={frame.seq} rule={rule} className="text-xs" />
+            )}
             {quote && (
               <blockquote className="wire border-l-2 pl-2 text-muted">
                 <Revealed text={quote} />

@@ -6,8 +6,9 @@ import { Dialog } from '@/components/ui/Dialog';
 import { Loading } from '@/components/ui/Loading';
 import { MaskSwitches } from '@/components/ui/MaskSwitches';
 import { Revealed } from '@/components/ui/Revealed';
+import type { Reported } from '@/lib/api/reported';
 import { act } from '@/lib/browser/api';
-import { closeDialog, type Reported } from '@/lib/browser/dialogs';
+import { closeDialog } from '@/lib/browser/dialogs';
 import { saveFile } from '@/lib/browser/save-file';
 import { copy } from '@/lib/browser/toasts';
 

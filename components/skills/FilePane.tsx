@@ -5,13 +5,15 @@ import { useRuns } from '@/components/result/useRuns';
 import { Button } from '@/components/ui/Button';
 import { Loading } from '@/components/ui/Loading';
 import { Notice } from '@/components/ui/Notice';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { Revealed } from '@/components/ui/Revealed';
 import { act } from '@/lib/browser/api';
 import { useConnected } from '@/lib/browser/scope';
 import { exerciseOf } from '@/lib/catalog/exercise';
 import type { SkillFile } from '@/lib/skills/api';
 
-function Verdict({ file: { verification, refused } }: { file: SkillFile }): ReactNode {
+function Verdict({ recording, file }: { recording: string; file: SkillFile }): ReactNode {
+  const { verification, refused, frame } = file;
   if (!verification) return null;
   const { status, message } = verification;
   if (status === 'verified')
@@ -25,7 +27,7 @@ function Verdict({ file: { verification, refused } }: { file: SkillFile }): Reac
     <Notice tone={status === 'failed' ? 'bad' : 'warn'} className="m-2 max-h-1/3 overflow-auto">
       <p>
         <span className="font-medium">{status === 'failed' ? failure : 'Not verified.'}</span>{' '}
-        <Revealed text={message} />
+        <Revealed text={message} /> {status === 'failed' && <ReportLink recording={recording} frame={frame} />}
       </p>
     </Notice>
   );
@@ -60,7 +62,7 @@ export function FilePane({ recording, file, takePick }: FilePaneProps): ReactNod
         </h3>
         {server && !refused && <Button onClick={read}>{data?.call ? 'Read again' : 'Read'}</Button>}
       </div>
-      {(isLatest || refused) && <Verdict file={file} />}
+      {(isLatest || refused) && <Verdict recording={recording} file={file} />}
       {refused ? null : !data ? (
         <Loading error={error} />
       ) : data.call || sending === 'waiting' ? (

@@ -8,6 +8,7 @@ import { Empty } from '@/components/ui/Empty';
 import { Loading } from '@/components/ui/Loading';
 import { Notice } from '@/components/ui/Notice';
 import { FillButton } from '@/components/ui/Pane';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { Revealed } from '@/components/ui/Revealed';
 import { Split } from '@/components/ui/Split';
 import { Tabs } from '@/components/ui/Tabs';
@@ -84,7 +85,10 @@ export default function SkillPane({ recording, entry }: ItemPaneProps): ReactNod
             (message, index) =>
               message && (
                 <Notice key={index} tone="bad" className="mx-3">
-                  <Revealed text={message} />
+                  <p>
+                    <Revealed text={message} />{' '}
+                    {message === failure && <ReportLink recording={recording} frame={data.frame} />}
+                  </p>
                 </Notice>
               ),
           )}

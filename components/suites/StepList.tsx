@@ -11,6 +11,7 @@ import type { SuiteResults, SuiteView } from '@/lib/suite/api';
 import { describeSteps, needsRerun, passedUnchecked, ranNothing } from '@/lib/suite/report';
 import { Chunked } from './Chunked';
 import { RunFindings } from './RunFindings';
+import { reportedRun } from './reported';
 import { LineLink, type StepAction, StepRow } from './StepRow';
 import type { Source } from './useSource';
 import type { SuiteRun } from './useSuiteRun';
@@ -53,6 +54,7 @@ export function StepList({ suite, results, run, source, selected, onSelect, onLi
   const byKey = new Map(results.steps.map((result) => [result.name, result]));
   const hasFailures = results.steps.some(needsRerun);
   const hasSnapshots = steps.some(({ snapshot }) => snapshot);
+  const lastRun = reportedRun(suite.file, results.setting);
   const notRun = steps.length - byKey.size;
   const status = running
     ? 'running'
@@ -145,7 +147,7 @@ export function StepList({ suite, results, run, source, selected, onSelect, onLi
       )}
       {/* biome-ignore lint/a11y/noStaticElementInteractions: the keys are pressed on the rows' buttons */}
       <div ref={list} className="min-h-0 flex-1 overflow-auto" onKeyDown={moveSelection}>
-        <RunFindings findings={findings} />
+        <RunFindings findings={findings} run={lastRun} />
         {mistakes.length > 0 && (
           <Notice tone="bad" className="m-2">
             <p className="font-medium">Nothing runs until the suite is mended.</p>
@@ -162,6 +164,7 @@ export function StepList({ suite, results, run, source, selected, onSelect, onLi
               key={step.key}
               step={step}
               result={byKey.get(step.key)}
+              run={byKey.get(step.key)?.status === 'failed' ? lastRun : undefined}
               sent={current?.name === step.key ? current : undefined}
               selected={step.key === selected}
               removable={!source.dirty && !running && steps.length > 1}

@@ -2,13 +2,16 @@ import { Eraser, Pencil, Trash2, Waypoints } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/Badge';
 import { Button, IconButton } from '@/components/ui/Button';
+import { ReportLink } from '@/components/ui/ReportLink';
 import { Revealed } from '@/components/ui/Revealed';
+import type { Reported } from '@/lib/api/reported';
 import { formatDuration, plural } from '@/lib/base/format';
 import { showFrame, showSubject } from '@/lib/browser/route';
 import { useScope } from '@/lib/browser/scope';
 import type { StepOutline, StepResult, SuiteResults } from '@/lib/suite/api';
 import { type Failure, passedUnchecked, SECTION_TITLES } from '@/lib/suite/report';
 import type { ScrubOffer } from '@/lib/suite/suite';
+import { reportedStep } from './reported';
 import { Sides } from './Sides';
 import { StatusIcon } from './StatusIcon';
 
@@ -68,6 +71,8 @@ export type StepAction =
 interface StepRowProps {
   step: StepOutline;
   result?: StepResult;
+  /** The run that a failed step is from. */
+  run?: Reported['suite'];
   /** Set while the step is waiting for its answer. */
   sent?: SuiteResults['current'];
   selected: boolean;
@@ -76,7 +81,7 @@ interface StepRowProps {
 }
 
 export const StepRow = memo(function StepRow(props: StepRowProps): ReactNode {
-  const { step, result, sent, selected, removable, onAction } = props;
+  const { step, result, run, sent, selected, removable, onAction } = props;
   const onLine: OnLine = (at) => onAction({ type: 'edit', line: at });
   const { key, action, preview, checks, captures, line, section, isRow } = step;
   const scope = useScope();
@@ -147,6 +152,15 @@ export const StepRow = memo(function StepRow(props: StepRowProps): ReactNode {
               <Revealed text={note} />
             </p>
           ))}
+          {status === 'failed' && result && recording && frame && (
+            <ReportLink
+              recording={recording}
+              frame={frame}
+              suite={run}
+              failure={reportedStep(result)}
+              className="block text-xs"
+            />
+          )}
         </div>
       )}
     </div>

@@ -8,6 +8,7 @@ import { Revealed } from '@/components/ui/Revealed';
 import { act } from '@/lib/browser/api';
 import { useAction } from '@/lib/browser/queries';
 import type { EntryView } from '@/lib/tap/wrap/api';
+import type { SpanChoice } from './SpanFields';
 import { type ChosenEntry, WrapDiff } from './WrapDiff';
 
 interface RowProps {
@@ -57,7 +58,7 @@ function Row({ entry, isBusy, onWrap, onChange }: RowProps): ReactNode {
 }
 
 /** The servers in the hosts' own config files, each of which can be wrapped in a tap and unwrapped. */
-export function HostConfigs(): ReactNode {
+export function HostConfigs({ spans }: { spans: SpanChoice }): ReactNode {
   const [typed, setTyped] = useState('');
   const [named, setNamed] = useState<string>();
   const [chosen, choose] = useState<ChosenEntry>();
@@ -79,6 +80,7 @@ export function HostConfigs(): ReactNode {
     return (
       <WrapDiff
         entry={chosen}
+        spans={spans}
         onBack={() => show(undefined)}
         onWrapped={({ host = 'the host' }) =>
           show(undefined, `${chosen.server} is wrapped. Restart ${host}, and it shows under Tapped hosts.`)

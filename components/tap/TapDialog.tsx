@@ -15,7 +15,9 @@ import { useAction } from '@/lib/browser/queries';
 import { copy } from '@/lib/browser/toasts';
 import { isSameServer } from '@/lib/config/identity';
 import { type HostEntry, SNIPPETS } from '@/lib/tap/snippet';
+import type { TapSpans } from '@/lib/tap/spans';
 import { HostConfigs } from './HostConfigs';
+import { chosenSpans, type SpanChoice, SpanFields } from './SpanFields';
 
 const WAYS = [
   { id: 'wrap', label: 'Wrap a host’s entry' },
@@ -53,12 +55,17 @@ function Snippet({ name, entry }: { name: string; entry: HostEntry }): ReactNode
   );
 }
 
-function OnStdio({ server }: { server: ServerView }): ReactNode {
-  const { data, error } = useAction('taps/entry', { server: server.id });
-  if (!data) return <Loading error={error} />;
+interface EntryProps {
+  server: ServerView;
+  spans: SpanChoice;
+}
+
+function OnStdio({ server, spans }: EntryProps): ReactNode {
+  const { data, error } = useAction('taps/entry', { server: server.id, spans: chosenSpans(spans) });
   return (
     <>
-      <Snippet name={server.name} entry={data} />
+      <SpanFields {...spans} />
+      {data ? <Snippet name={server.name} entry={data} /> : <Loading error={error} />}
       <p className="wrap-anywhere text-muted">
         The entry sets no folder and adds no PATH, so the server gets the host’s own.
         {server.cwd && <Revealed text={` Loupe starts it in ${server.cwd}.`} />}
@@ -67,12 +74,18 @@ function OnStdio({ server }: { server: ServerView }): ReactNode {
   );
 }
 
-function OnPort({ server }: { server: ServerView }): ReactNode {
+function OnPort({ server, spans }: EntryProps): ReactNode {
   const [port, setPort] = useState('');
   const [wantsSignIn, setWantsSignIn] = useState(false);
   const canLend = usesOAuth(server) && (server.signedIn || server.oauth?.grant === 'client_credentials');
   const start = useMutation({
-    mutationFn: () => act('taps/start', { server: server.id, port: Number(port), usesSignIn: canLend && wantsSignIn }),
+    mutationFn: () =>
+      act('taps/start', {
+        server: server.id,
+        port: Number(port),
+        usesSignIn: canLend && wantsSignIn,
+        spans: chosenSpans(spans),
+      }),
   });
   const running = useAction('taps', {}).data?.taps.find(
     (tap) => tap.url && isSameServer(tap.identity, server.identity),
@@ -114,6 +127,7 @@ function OnPort({ server }: { server: ServerView }): ReactNode {
         {headers.length > 0 && `, adding ${headers.join(', ')}`}. It outlives Loupe, so that the host never loses its
         server; stop it in the sidebar.
       </p>
+      <SpanFields {...spans} />
       {canLend && (
         <label className="flex items-center gap-2">
           <input type="checkbox" checked={wantsSignIn} onChange={({ target }) => setWantsSignIn(target.checked)} />
@@ -145,6 +159,8 @@ function OnPort({ server }: { server: ServerView }): ReactNode {
 export default function TapDialog({ servers, initial }: { servers: ServerView[]; initial?: ServerView }): ReactNode {
   const [chosen, choose] = useState(initial?.id);
   const [way, setWay] = useState<(typeof WAYS)[number]['id']>('wrap');
+  const [typed, onChange] = useState<TapSpans>({ url: '' });
+  const spans = { typed, onChange };
   const server = servers.find(({ id }) => id === chosen) ?? servers[0];
   return (
     <Dialog title="Tap a host" width="w-180" onClose={closeDialog}>
@@ -157,7 +173,7 @@ export default function TapDialog({ servers, initial }: { servers: ServerView[];
           <Tabs label="How to tap" tabs={WAYS} value={way} onChange={setWay} />
         </div>
         {way === 'wrap' ? (
-          <HostConfigs />
+          <HostConfigs spans={spans} />
         ) : server ? (
           <>
             <label className="flex items-center gap-2">
@@ -171,9 +187,9 @@ export default function TapDialog({ servers, initial }: { servers: ServerView[];
               </select>
             </label>
             {server.url ? (
-              <OnPort key={server.id + server.identity.reach} server={server} />
+              <OnPort key={server.id + server.identity.reach} server={server} spans={spans} />
             ) : (
-              <OnStdio key={server.id} server={server} />
+              <OnStdio key={server.id} server={server} spans={spans} />
             )}
           </>
         ) : (

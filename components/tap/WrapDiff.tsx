@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { Fragment, type ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
 import { Loading } from '@/components/ui/Loading';
@@ -6,6 +6,7 @@ import { Notice } from '@/components/ui/Notice';
 import { Revealed } from '@/components/ui/Revealed';
 import { act } from '@/lib/browser/api';
 import type { WrapPlan } from '@/lib/tap/wrap/api';
+import { chosenSpans, type SpanChoice, SpanFields } from './SpanFields';
 
 export interface ChosenEntry {
   path: string;
@@ -21,16 +22,23 @@ const Lines = ({ sign, tone, lines }: { sign: string; tone: string; lines: strin
 
 interface WrapDiffProps {
   entry: ChosenEntry;
+  spans: SpanChoice;
   onBack(): void;
   onWrapped(plan: WrapPlan): void;
 }
 
 /** What wrapping will write, and the button that writes it. */
-export function WrapDiff({ entry, onBack, onWrapped }: WrapDiffProps): ReactNode {
+export function WrapDiff({ entry, spans, onBack, onWrapped }: WrapDiffProps): ReactNode {
+  const asked = { ...entry, spans: chosenSpans(spans) };
   // Only the user reloads the diff, so that it never changes under the button.
-  const plan = useQuery({ queryKey: ['wrap-plan', entry], queryFn: () => act('taps/plan', entry), gcTime: 0 });
+  const plan = useQuery({
+    queryKey: ['wrap-plan', asked],
+    queryFn: () => act('taps/plan', asked),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
   const wrap = useMutation({
-    mutationFn: ({ seen, port }: WrapPlan) => act('taps/wrap', { ...entry, seen, port }),
+    mutationFn: ({ seen, port }: WrapPlan) => act('taps/wrap', { ...asked, seen, port }),
     onSuccess: (_, shown) => onWrapped(shown),
   });
   const shown = plan.error ? undefined : plan.data;
@@ -46,6 +54,7 @@ export function WrapDiff({ entry, onBack, onWrapped }: WrapDiffProps): ReactNode
           <Revealed text={entry.path} />
         </span>
       </p>
+      <SpanFields {...spans} />
       {shown ? (
         <>
           <section
@@ -87,7 +96,11 @@ export function WrapDiff({ entry, onBack, onWrapped }: WrapDiffProps): ReactNode
           </Button>
         ) : (
           shown && (
-            <Button look="primary" disabled={wrap.isPending} onClick={() => wrap.mutate(shown)}>
+            <Button
+              look="primary"
+              disabled={wrap.isPending || plan.isPlaceholderData}
+              onClick={() => wrap.mutate(shown)}
+            >
               Write the file
             </Button>
           )

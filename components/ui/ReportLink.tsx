@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
-import { openDialog, type Reported } from '@/lib/browser/dialogs';
+import type { Reported } from '@/lib/api/reported';
+import { openDialog } from '@/lib/browser/dialogs';
 
 export function ReportLink({ className = '', ...about }: Reported & { className?: string }): ReactNode {
   return (
     <button
       type="button"
-      className={`link ${className}`}
+      className={`link whitespace-nowrap ${className}`}
       title="Write Markdown to paste into an issue"
       onClick={() => openDialog({ kind: 'report', about })}
     >

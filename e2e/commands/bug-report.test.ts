@@ -70,3 +70,12 @@ test('a report is about a failed start, a finding or nothing, whichever the reco
   await run('call', 'echo', '--arg', 'text=hi', ...DEMO);
   expect((await run('report')).stdout).toMatch(/^## No failure was found/);
 });
+
+test("--host reports a host's worst finding, or says that it has none", async () => {
+  const { run } = scratch();
+  await run('list', 'tools', '--', process.execPath, 'e2e/servers/quirks-server.mjs');
+  expect((await run('report', '--host', 'claude-code', '--server-name', 'shop')).stdout).toMatch(
+    /^## Error: `host-drops-tool`.*check --host claude-code --server-name shop/s,
+  );
+  expect((await run('report', '--host', 'codex', '--frame', '1')).stderr).toContain('not known to change anything');
+});

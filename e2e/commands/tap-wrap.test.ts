@@ -14,10 +14,12 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expect, test } from 'vitest';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { expect, onTestFinished, test } from 'vitest';
 import { eventually, useDemo, useLoupe, useScratch } from '../drivers/api';
 import { hostOn, transportTo } from '../drivers/tap';
-import { runCli } from '../servers/process';
+import { serveCollector } from '../servers/collector';
+import { CLI, runCli } from '../servers/process';
 
 const loupe = useLoupe();
 const urls = useDemo();
@@ -140,4 +142,33 @@ test('a command that was renamed and edited leaves no backup', async () => {
   const { run, write, wrapped, backups } = await wrappedShop({ command: 'npx' });
   write({ store: { ...wrapped, args: [...wrapped.args, 'more'] } });
   expect([(await run('unwrap')).code, backups()]).toEqual([0, []]);
+});
+
+test.each(['command', 'URL'])('a wrapped %s posts spans to the collector that was given', async (kind) => {
+  const collector = await serveCollector();
+  onTestFinished(collector.close);
+  const path = configWith(kind === 'URL' ? { url: urls.http } : { command: process.execPath, args: [CLI, 'demo'] });
+  const before = read(path);
+  const wrap = (...flags: string[]) => cli('wrap', '--config', path, '--yes', ...flags);
+  expect((await wrap('--otlp', 'localhost:4318')).stderr).toContain('starts with http://');
+  expect(read(path)).toBe(before);
+  await wrap('--otlp', collector.url, '--with-content');
+  try {
+    const { url, ...command } = entryIn(path);
+    const host = await hostOn(url ? transportTo('http', url) : new StdioClientTransport(command), 'wrapped');
+    await host.echo('traced');
+    await eventually(() => collector.spans.map(({ attributes }) => attributes['gen_ai.tool.call.arguments'])).toContain(
+      '{"text":"traced"}',
+    );
+    await host.client.close();
+    if (url) expect((await wrap('--otlp', `${collector.url}/other`)).stderr).toContain('Unwrap it first');
+    else
+      expect(JSON.parse((await cli('servers', '--config', path, '--json')).stdout).servers[0].args).toEqual([
+        CLI,
+        'demo',
+      ]);
+  } finally {
+    await cli('unwrap', '--config', path);
+  }
+  expect(read(path)).toBe(before);
 });

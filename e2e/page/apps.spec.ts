@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { app, appOn, appsServer, viewHtml } from '../drivers/apps';
 import { DEMO, expect, test } from '../drivers/loupe';
+import { reportFrom } from '../drivers/report';
 import { framesOf, openConnected, screenOf } from '../drivers/screen';
 import { serveModel } from '../servers/model';
 
@@ -143,6 +144,8 @@ test('a view that a host would leave empty says why, and one for window.openai r
   await screen.start('broken');
   await expect(shown.holder).toContainText('has not completed ui/initialize');
   await expect(await shown.panel('Console')).toContainText(/nothing is not defined \(view:\d+:\d+\)/);
+  const uncaught = (await shown.panel('Console')).getByRole('listitem').filter({ hasText: 'nothing is not defined' });
+  expect(await reportFrom(uncaught)).toMatch(/`app-uncaught-error`.*nothing is not defined.*opens the page/s);
   pageFaults.splice(0);
 
   await screen.start('widget');

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, runCli, test } from '../drivers/loupe';
+import { reportFrom } from '../drivers/report';
 import { openConnected, sentBy, serverScript } from '../drivers/screen';
 
 test('a recording is replayed against a new build once agreed to, and the two are compared', async ({
@@ -67,4 +68,23 @@ test('a replay that hangs can be stopped, and does not pass', async ({ page, sta
   await expect.poll(async () => (await sentBy(loupe)).join()).toContain('tools/call');
   await screen.button('Stop').click();
   await expect(page.getByTestId('diff')).toHaveAttribute('data-status', 'partial');
+});
+
+test('a call that fails only in the later recording gives a bug report', async ({ page, start }, info) => {
+  const loupe = await start();
+  const script = info.outputPath('server.mjs');
+  const source = readFileSync(serverScript('orders-server.mjs'), 'utf8');
+  for (const text of [source, source.replaceAll('create_order', 'make_order')]) {
+    writeFileSync(script, text);
+    await runCli(['call', 'create_order', '--arg', 'sku=nut', '--', process.execPath, script], { home: loupe.home });
+  }
+  const [after, before] = (await loupe.api('/api/recordings')).recordings;
+  await loupe.open(page);
+  await page.goto(`${loupe.origin}/?recording=${before.id}`);
+  await page.getByRole('button', { name: 'Compare', exact: true }).click();
+  await page.getByLabel('Before').first().selectOption(before.id);
+  await page.getByLabel('After').first().selectOption(after.id);
+  expect(await reportFrom(page.getByRole('list', { name: 'Answers' }))).toMatch(
+    /`create_order` (failed|returned a tool error)/,
+  );
 });

@@ -1,4 +1,5 @@
 import { DEMO, expect, test } from '../drivers/loupe';
+import { reportFrom } from '../drivers/report';
 import { openConnected, serverScript } from '../drivers/screen';
 
 const CLOCK = ['--', process.execPath, serverScript('events-server.mjs')];
@@ -35,6 +36,8 @@ test('an event is subscribed to from its form, outlasts a reload, and resumes fr
   await page.getByLabel('Delivery').selectOption('webhook');
   await screen.button('Only problems').click();
   await expect(arrivals.getByRole('option')).toHaveCount(1);
+  await arrivals.getByRole('option').click();
+  expect(await reportFrom(arrivals)).toMatch(/`events\/poll` `order.created` had a problem.*duplicate.*ord_1004/s);
 });
 
 test('of a flood the page holds only a window, which follows its end', async ({ page, start }) => {

@@ -1,4 +1,5 @@
 import { expect, runCli, test } from '../drivers/loupe';
+import { reportFrom, reproduce } from '../drivers/report';
 import { openConnected, sentBy } from '../drivers/screen';
 import { FRAGILE } from '../servers/fragile';
 
@@ -53,6 +54,8 @@ test('boundary cases are shown, agreed to, flagged and saved, and a call is repe
   await screen.button('Make 20 calls').click();
   await isDone();
   await expect(page.getByRole('region', { name: 'Repeat' })).toContainText('25% errors (5 of 20)');
+  const report = await reportFrom(page.getByRole('region', { name: 'Repeat' }));
+  expect(report).toMatch(/`count` returned a tool error.*load --calls 20 --concurrency 4 count/s);
   await page.getByRole('figure', { name: 'Latency histogram' }).getByRole('button').last().click();
   await expect(page.getByRole('complementary', { name: 'Detail' })).toContainText('tools/call');
   const stale = page.getByText('These figures were measured with');
@@ -60,4 +63,5 @@ test('boundary cases are shown, agreed to, flagged and saved, and a call is repe
   await screen.view('_meta');
   await page.getByRole('textbox', { name: '_meta' }).pressSequentially('{"a":1');
   await expect(stale).toBeVisible();
+  expect((await reproduce(report)).code).toBe(5);
 });

@@ -170,3 +170,18 @@ test('a failed connection leads with its cause and the next step, and a recordin
   await trafficOn(page).open(loupe, { recording });
   await expect(page.getByText('Recorded in this page from').locator('..')).toContainText('process.exit(7)');
 });
+
+test('beside an open message, Overview still says which is the request and which the response', async ({
+  page,
+  start,
+}) => {
+  const screen = await openConnected(page, await start(DEMO));
+  await screen.tab('Overview');
+  await screen.rows('tools/list').first().click();
+  await expect(page.getByRole('complementary', { name: 'Detail' })).toBeVisible();
+  for (const name of ['request', 'response']) {
+    const word = page.getByRole('region', { name: 'Handshake' }).getByRole('button', { name, exact: true }).first();
+    expect(await word.evaluate(({ parentElement: box }) => box.scrollWidth - box.clientWidth)).toBe(0);
+    expect(await word.evaluate((button) => button.scrollWidth - button.clientWidth)).toBe(0);
+  }
+});

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { DEMO, expect, runCli, test } from '../drivers/loupe';
 import { choose } from '../drivers/menu';
+import { reportFrom } from '../drivers/report';
 import { framesOf, openConnected } from '../drivers/screen';
 import { serveModel } from '../servers/model';
 
@@ -78,6 +79,7 @@ test('a model is set up, its calls are decided on across a reload, and each requ
   await expect(call(3)).toBeFocused();
   await decide(3, 'Always allow');
   await expect(call(4).getByRole('list', { name: 'Findings' })).toContainText('model-instructions');
+  expect(await reportFrom(call(4))).toMatch(/^## Warning: `model-instructions`.*mcp-loupe call echo/s);
   expect(model.requests).toHaveLength(1);
   await decide(4, 'Withhold');
   await expect(reply).toContainText('All done, [masked:');

@@ -4,6 +4,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { CLI, DEMO, expect, test } from '../drivers/loupe';
 import { openConnected, screenOf } from '../drivers/screen';
 import { hostOn, stdioTap } from '../drivers/tap';
+import { serveCollector } from '../servers/collector';
 
 test('a host shows up by itself, and its live call is edited at a breakpoint and opened in the form', async ({
   page,
@@ -46,6 +47,9 @@ test('a host shows up by itself, and its live call is edited at a breakpoint and
   await screen.button('Tap a host').click();
   await page.getByRole('tab', { name: 'Make a new entry' }).click();
   await expect(page.getByTestId('snippet')).toContainText('"tap"');
+  await page.getByLabel('OpenTelemetry collector').fill('http://127.0.0.1:4318');
+  await page.getByLabel('With arguments and results').check();
+  await expect(page.getByTestId('snippet')).toContainText(/"--otlp",\s+"http:.*4318\/v1\/traces",\s+"--with-content"/);
   await page.keyboard.press('Escape');
 
   await loupe.api('/api/taps/rules', { rules: [{ action: 'hold', on: 'request', filter: 'tool:create_order' }] });
@@ -75,6 +79,13 @@ test("wraps a host's entry after showing the diff, compares its connection, and 
   await expect(page.getByRole('region', { name: 'Diff' })).toContainText('"--exact"');
   await expect(page.getByRole('dialog')).not.toContainText('plain-word');
 
+  const collector = await serveCollector();
+  await page.getByLabel('OpenTelemetry collector').fill('localhost');
+  await expect(page.getByRole('dialog')).toContainText('starts with http://');
+  await expect(screen.button('Write the file')).toHaveCount(0);
+  await page.getByLabel('OpenTelemetry collector').fill(collector.url);
+  await expect(page.getByRole('region', { name: 'Diff' })).toContainText(collector.url);
+
   const edited = `// mine\n${readFileSync(path, 'utf8')}`;
   writeFileSync(path, edited);
   await screen.button('Write the file').click();
@@ -94,5 +105,7 @@ test("wraps a host's entry after showing the diff, compares its connection, and 
   await screen.button('Host vs Loupe').click();
   await expect(page.getByRole('rowgroup', { name: 'Folder' })).toContainText(`differs${user}`);
   await expect(page.getByRole('rowgroup', { name: 'Variables' })).toContainText(/does not give the server.*SHOP_DB/);
+  await expect.poll(() => collector.spans.length).toBeGreaterThan(0);
   await host.client.close();
+  collector.close();
 });

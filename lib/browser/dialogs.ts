@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import type { Reported } from '@/lib/api/reported';
 import type { ServerView } from '@/lib/api/server';
 import type { RecordingInfo } from '@/lib/recording/info';
 
@@ -11,14 +12,6 @@ export interface ServerQuestion {
   onChosen(server: ServerView): Promise<unknown>;
   /** Set where the recording has enough to make a new server from. */
   onAdd?(): Promise<unknown>;
-}
-
-/** What a bug report is about: a call by any of its frames, a finding, or else the recording's latest failure. */
-export interface Reported {
-  recording: string;
-  frame?: number;
-  rule?: string;
-  path?: string;
 }
 
 export type OpenDialog =

@@ -15,6 +15,8 @@ export interface Flaw {
   rule: keyof typeof CARD_RULE_INFO;
   severity: Severity;
   message: string;
+  /** Where it is in the recording of a connected server. Only the page is told. */
+  frame?: number;
 }
 
 /** One thing that a card says, beside what the live server says. */

@@ -24,6 +24,7 @@ export function countTapWords(words: unknown[]): number {
 
 /** A command line without the words that Loupe put before it. Any other tap may set a folder, so it stays. */
 export function withoutTapWords<Word>(words: Word[]): Word[] {
-  const isWritten = words[2] === 'tap' && words[3] === '--exact' && words[4] === '--data-folder' && words[6] === '--';
-  return isWritten && words.length > 7 ? words.slice(7) : words;
+  const end = words[6] !== '--otlp' ? 6 : words[8] === '--with-content' ? 9 : 8;
+  const isWritten = words[2] === 'tap' && words[3] === '--exact' && words[4] === '--data-folder' && words[end] === '--';
+  return isWritten && words.length > end + 1 ? words.slice(end + 1) : words;
 }

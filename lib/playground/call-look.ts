@@ -2,7 +2,7 @@ import { describeJudgement, type Judgement } from '@/lib/recording/judge-result'
 import { maskText, type Secrets } from '@/lib/secrets/mask';
 import type { ChatFinding, ModelCall } from './conversation';
 
-const UNCHECKED = 'output-unchecked';
+export const UNCHECKED = 'output-unchecked';
 const MISMATCH = 'output-schema-mismatch';
 const MISSING = 'missing-structured-content';
 

@@ -1,14 +1,9 @@
 import * as z from 'zod';
+import { reported } from '@/lib/api/reported';
 import { serverConfig } from '@/lib/config/server';
 import type { Masked } from '@/lib/secrets/tally';
 
-const choice = z.object({
-  recording: z.string(),
-  /** Any frame of the call or, with `rule`, the finding's frame. With neither, the latest failure is reported. */
-  frame: z.number().int().positive().optional(),
-  rule: z.string().optional(),
-  /** Tells apart the findings of one rule on one frame. */
-  path: z.string().optional(),
+const choice = reported.extend({
   shell: z.enum(['posix', 'powershell']).default('posix'),
   unmask: z.array(z.string()).default([]),
 });

@@ -1,7 +1,8 @@
 import { formatDuration } from '@/lib/base/format';
 import type { Problem } from '@/lib/base/problem';
 import { describeError } from '@/lib/protocol/outcome';
-import type { Call, CallStatus } from '@/lib/recording/call';
+import { type Call, type CallStatus, isFailure } from '@/lib/recording/call';
+import type { Finding } from '@/lib/rules/finding';
 import { withoutColours } from '@/lib/views/preview';
 import type { Source } from '@/lib/views/source';
 import { type Mask, maskedJson } from './evidence';
@@ -24,6 +25,13 @@ const OUTCOMES: Record<CallStatus, string> = {
   expected: 'was refused, as a probe may be',
   ok: 'succeeded',
 };
+/** For a call whose own status is not the failure. */
+const FAILURES = {
+  step: "failed a suite's step",
+  accepted: 'accepted arguments that break its input schema',
+  case: 'was answered, and then the server failed',
+  arrival: 'had a problem',
+};
 const MAX_VIOLATIONS = 10;
 
 /** The heading. A server's words are in it only if they are a plain name. */
@@ -32,13 +40,19 @@ export function titleOf(subject: Subject, mask: Mask): string {
   switch (subject.kind) {
     case 'call': {
       const { method, subject: item, status } = subject.call;
-      return [name(method) ?? 'A request', name(item), OUTCOMES[status]].filter(Boolean).join(' ');
+      const kind = subject.failure?.kind;
+      const outcome = kind && (kind === 'accepted' || !isFailure(status)) ? FAILURES[kind] : OUTCOMES[status];
+      return [name(method) ?? 'A request', name(item), outcome].filter(Boolean).join(' ');
     }
     case 'finding': {
       const { rule, severity, subject: item } = subject.finding;
       const word = { error: 'Error', warning: 'Warning', info: 'Advice' }[severity];
       return [`${word}: ${plainName(rule)}`, name(item)].filter(Boolean).join(' in ');
     }
+    case 'arrival':
+      return [name(subject.call?.method) ?? 'A subscription', name(subject.call?.subject), FAILURES.arrival]
+        .filter(Boolean)
+        .join(' ');
     case 'connection':
       return 'The connection to the server failed';
     case 'nothing':
@@ -72,25 +86,30 @@ function ofCall(source: Source, call: Call, mask: Mask): string[] {
   return lines;
 }
 
+function ofFinding({ message, path, count, fix, link, heuristic }: Finding, mask: Mask): string[] {
+  const lines = [
+    message,
+    path && `At: ${path}`,
+    count > 1 && `Seen ${count} times.`,
+    heuristic && 'This rule is a guess.',
+    fix && `Fix: ${fix}`,
+    link && `See: ${link}`,
+  ];
+  return lines.flatMap((line) => (line ? mask(line) : []));
+}
+
 /** The cause, masked. It may hold a server's words. */
 export function causeOf(source: Source, subject: Subject, hasStderr: boolean, mask: Mask): string[] {
   switch (subject.kind) {
     case 'call': {
       const { problem } = subject.call;
-      return [...(problem ? ofProblem(problem, hasStderr, mask) : []), ...ofCall(source, subject.call, mask)];
+      const own = [...(problem ? ofProblem(problem, hasStderr, mask) : []), ...ofCall(source, subject.call, mask)];
+      return [...new Set([...(subject.failure?.lines ?? []).map(mask), ...own])];
     }
-    case 'finding': {
-      const { message, path, count, fix, link, heuristic } = subject.finding;
-      const lines = [
-        message,
-        path && `At: ${path}`,
-        count > 1 && `Seen ${count} times.`,
-        heuristic && 'This rule is a guess.',
-        `Fix: ${fix}`,
-        link && `See: ${link}`,
-      ];
-      return lines.flatMap((line) => (line ? mask(line) : []));
-    }
+    case 'finding':
+      return [subject.finding, ...(subject.others ?? [])].flatMap((finding) => ofFinding(finding, mask));
+    case 'arrival':
+      return subject.lines.map(mask);
     case 'connection':
       return ofProblem(subject.problem, hasStderr, mask);
     case 'nothing':

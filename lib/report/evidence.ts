@@ -37,7 +37,7 @@ function framesOf(source: Source, subject: Subject): number[] {
   const { seq, call } = subject;
   if (subject.kind === 'nothing') return [];
   if (subject.kind === 'connection') return connectionUpTo(source, seq);
-  if (subject.kind === 'finding') {
+  if (subject.kind === 'finding' || subject.kind === 'arrival') {
     const partner = timeline.kindOf(seq) === 'http' ? source.frame(seq).cause : timeline.partner.get(seq);
     const request = partner || call?.seq;
     return request && request !== seq ? [Math.min(seq, request), Math.max(seq, request)] : [seq];
@@ -82,7 +82,7 @@ export function framesSection(source: Source, subject: Subject, mask: Mask): str
 export function stderrLines(source: Source, subject: Subject, mask: Mask): string[] {
   const { timeline } = source;
   const { call } = subject;
-  if (subject.kind === 'nothing' || (subject.kind === 'finding' && !call)) return [];
+  if (subject.kind === 'nothing' || (subject.kind !== 'connection' && !call)) return [];
   let last = call ? (call.end ?? timeline.count) : subject.seq;
   const { connection } = source.frame(subject.seq);
   const until = timeline.mono.get(last) + STDERR_SLACK_MS;

@@ -68,10 +68,7 @@ const blockOf = (lines: string[], limit: number): string[] =>
   lines.length > 0 ? [codeBlock(shortened(lines.join('\n'), limit))] : [];
 
 /** Markdown for an issue. All that comes from the recording is masked, and all but plain names is in code blocks. */
-export function writeReport(
-  parts: ReportParts,
-  choice: Pick<ReportChoice, 'frame' | 'rule' | 'path' | 'shell'>,
-): string {
+export function writeReport(parts: ReportParts, choice: ReportChoice): string {
   const { source, info, findings, config, mask } = parts;
   const subject = subjectFor(source, findings, choice);
   const facts = connectionFacts(source, subject.seq);
@@ -90,7 +87,7 @@ export function writeReport(
             facts,
             server,
             settings: settingsOf(facts, parts),
-            shell: choice.shell,
+            choice,
             mask,
           }),
     ),

@@ -1,21 +1,29 @@
+import type { Reported } from '@/lib/api/reported';
 import type { Problem } from '@/lib/base/problem';
 import { META } from '@/lib/protocol/meta';
 import { methodOf } from '@/lib/protocol/methods';
 import { type Call, isFailure } from '@/lib/recording/call';
 import { readLifecycle } from '@/lib/recording/lifecycle';
 import type { Finding } from '@/lib/rules/finding';
+import { worstFirst } from '@/lib/rules/severity';
 import { nodeAt, type Source } from '@/lib/views/source';
-import type { ReportChoice } from './api';
 
 /** What a report is about. `seq` is the frame that shows it. */
 export type Subject = { seq: number } & (
-  | { kind: 'call'; call: Call }
-  | { kind: 'finding'; finding: Finding; call?: Call }
+  | { kind: 'call'; call: Call; failure?: Reported['failure'] }
+  /** `others` are a host's further findings on the same tool or result. */
+  | { kind: 'finding'; finding: Finding; others?: Finding[]; call?: Call }
+  | { kind: 'arrival'; lines: string[]; call?: Call }
   | { kind: 'connection'; problem: Problem; call?: undefined }
   | { kind: 'nothing'; call?: undefined }
 );
 
-const ofCall = (call: Call): Subject => ({ kind: 'call', call, seq: call.end ?? call.seq });
+const ofCall = (call: Call, failure?: Reported['failure']): Subject => ({
+  kind: 'call',
+  call,
+  failure,
+  seq: call.end ?? call.seq,
+});
 
 /** The request whose stream a notification came on. */
 function streamOf(source: Source, seq: number): Call | undefined {
@@ -32,11 +40,15 @@ function streamOf(source: Source, seq: number): Call | undefined {
   );
 }
 
-const ofFinding = (source: Source, finding: Finding): Subject => ({
+const callAround = (source: Source, seq: number): Call | undefined =>
+  source.timeline.callOf(seq) ?? streamOf(source, seq);
+
+const ofFinding = (source: Source, finding: Finding, others?: Finding[]): Subject => ({
   kind: 'finding',
   finding,
+  others,
   seq: finding.frame,
-  call: source.timeline.callOf(finding.frame) ?? streamOf(source, finding.frame),
+  call: callAround(source, finding.frame),
 });
 
 function ofConnection(source: Source, seq: number): Subject | undefined {
@@ -63,27 +75,57 @@ function latestFailure(source: Source, [worst]: Finding[]): Subject {
   return other ? ofCall(other) : { kind: 'nothing', seq: timeline.count };
 }
 
-/** `findings` come worst first. Throws if the recording has no such frame or finding. */
-export function subjectFor(
-  source: Source,
-  findings: Finding[],
-  { frame, rule, path }: Pick<ReportChoice, 'frame' | 'rule' | 'path'>,
-): Subject {
+/** A repeat is folded into its first occurrence, so a finding can be on a frame that it does not name. */
+function findingsOn(source: Source, findings: Finding[], seq: number, grain: 'frames' | 'calls'): Finding[] {
+  const keyOf = (frame: number): number => (grain === 'calls' ? source.timeline.root.get(frame) : frame);
+  const named = findings.filter(({ frame }) => keyOf(frame) === keyOf(seq));
+  return worstFirst([...named, ...source.review.findings.on(keyOf(seq), grain)]);
+}
+
+function ofRule(source: Source, findings: Finding[], { frame, rule, path, subject }: Reported): Subject {
+  const here =
+    frame === undefined
+      ? findings
+      : (['frames', 'calls'] as const).flatMap((grain) => findingsOn(source, findings, frame, grain));
+  const fitting = here.filter((each) => each.rule === rule && (path === undefined || each.path === path));
+  const finding = fitting.find((each) => each.subject === subject) ?? fitting[0];
+  if (finding) return ofFinding(source, finding);
+  const rules = [...new Set(here.map((each) => each.rule))].join(', ');
+  throw new Error(
+    `${frame ? `Frame ${frame}` : 'The recording'} has no finding of the rule "${rule}".${rules && ` It has ${rules}.`}`,
+  );
+}
+
+/** A call's own failure, or else what is wrong with the frame or its call. */
+function ofFrame(source: Source, findings: Finding[], frame: number): Subject | undefined {
+  const call = source.timeline.callOf(frame);
+  const hasFailed = call && isFailure(call.status);
+  if (hasFailed && (frame === call.seq || frame === call.end)) return ofCall(call);
+  const here = [
+    ...findingsOn(source, findings, frame, 'frames'),
+    ...(hasFailed ? [] : findingsOn(source, findings, frame, 'calls')),
+  ];
+  const finding = here.find(({ severity }) => !call || severity !== 'info');
+  return finding ? ofFinding(source, finding) : call ? ofCall(call) : ofConnection(source, frame);
+}
+
+/** `findings` come worst first, and with `host` they are that host's. Throws if there is no such frame or finding. */
+export function subjectFor(source: Source, findings: Finding[], choice: Reported): Subject {
   const { timeline } = source;
+  const { frame, rule, host, failure } = choice;
   if (frame !== undefined && frame > timeline.count)
     throw new Error(`The recording has no frame ${frame}: it ends at ${timeline.count}.`);
-  const here = findings.filter((each) => frame === undefined || each.frame === frame);
-  if (rule !== undefined) {
-    const finding = here.find((each) => each.rule === rule && (path === undefined || each.path === path));
-    if (finding) return ofFinding(source, finding);
-    const rules = [...new Set(here.map((each) => each.rule))].join(', ');
-    throw new Error(
-      `${frame ? `Frame ${frame}` : 'The recording'} has no finding of the rule "${rule}".${rules && ` It has ${rules}.`}`,
-    );
+  const first = host && findings.find((each) => rule === undefined || each.rule === rule);
+  if (first) {
+    const isBeside = (each: Finding): boolean =>
+      each !== first && each.frame === first.frame && each.path === first.path;
+    return ofFinding(source, first, findings.filter(isBeside));
   }
+  if (rule !== undefined) return ofRule(source, findings, choice);
   if (frame === undefined) return latestFailure(source, findings);
-  const call = timeline.callOf(frame);
-  const subject = call ? ofCall(call) : here[0] ? ofFinding(source, here[0]) : ofConnection(source, frame);
+  const call = callAround(source, frame);
+  if (failure?.kind === 'arrival') return { kind: 'arrival', lines: failure.lines, seq: frame, call };
+  const subject = failure && call ? ofCall(call, failure) : ofFrame(source, findings, frame);
   if (!subject) throw new Error(`Frame ${frame} is not part of a call, and has no finding.`);
   return subject;
 }

@@ -24,6 +24,8 @@ export interface SkillFile {
   refused?: true;
   /** Of its latest read. Missing if it has not been read. */
   verification?: Verification;
+  /** The frame that a failure is in: the read, or the listing of a folder that shows a refused file. */
+  frame?: number;
 }
 
 export interface SkillView {
@@ -35,6 +37,8 @@ export interface SkillView {
   hasChanged: boolean;
   /** Why the latest skills/get gave no entry, or why the entry cannot be used. */
   failure?: string;
+  /** The frame that the failure is in. */
+  frame?: number;
   files: SkillFile[];
 }
 

@@ -6,6 +6,7 @@ import type { RecordingInfo } from '@/lib/recording/info';
 import { MAX_CANDIDATES } from './compare/counterpart';
 import type { Row } from './compare/rows';
 import type { HostEntry } from './snippet';
+import { tapSpans } from './spans';
 import type { TappedServer } from './tapped-server';
 
 const MAX_DELAY_MS = 600_000;
@@ -81,10 +82,11 @@ export const tapInputs = {
     server: z.string(),
     port: z.number().int().min(0).max(65535),
     usesSignIn: z.boolean().optional(),
+    spans: tapSpans.optional(),
   }),
   'taps/stop': z.object({ pid: z.number() }),
   /** What a host's config needs, in order to launch a listed server through a tap. */
-  'taps/entry': z.object({ server: z.string() }),
+  'taps/entry': z.object({ server: z.string(), spans: tapSpans.optional() }),
   /** Finds the listed server that a tapped recording is of, or saves one. It starts nothing. */
   'taps/server': z.object({ recording: z.string() }),
 };

@@ -23,7 +23,8 @@ export const cardActions = ({ registry }: Services): Routes =>
       if (!/^https?:/i.test(config.url ?? '')) throw new Error('Only a server at an http(s) URL has a card.');
       const live = registry.live(server);
       const secrets = registry.secretsOf(server);
-      if (live.state.status === 'connected') return masked(await liveCard(live.connection, { url }), secrets);
+      if (live.state.status === 'connected')
+        return masked(await liveCard(live.connection, { url, namesFrames: true }), secrets);
       if (!registry.list().find(({ id }) => id === server)?.approved)
         throw new Error(`Look over the settings of "${config.name}" and agree to them before its card is fetched.`);
       return masked(await findCard(new Documents({ config }), config.url ?? '', url), secrets);

@@ -8,7 +8,7 @@ import { Documents } from './documents';
 /** Finds a connected server's card and compares the two. The requests and the flaws go into its recording. */
 export async function liveCard(
   { session }: Connection,
-  { url, seconds }: { url?: URL; seconds?: number },
+  { url, seconds, namesFrames }: { url?: URL; seconds?: number; namesFrames?: boolean },
 ): Promise<CardReport> {
   const { peer, revision, greeting } = session;
   const { config } = session.context;
@@ -20,7 +20,9 @@ export async function liveCard(
   const report = await findCard(new Documents({ config, seconds, recorded: { wire: peer, cause } }), endpoint, url);
   const live = { url: endpoint, transport: peer.transport.name, revision, greeting };
   const cards = report.cards.map((card) => (card.text ? compared(card, live) : card));
-  for (const flaw of [...report.flaws, ...cards.flatMap(({ flaws }) => flaws)])
-    peer.event({ event: 'flaw', ...flaw }, cause);
+  for (const flaw of [...report.flaws, ...cards.flatMap(({ flaws }) => flaws)]) {
+    const frame = recordEvent(peer.recording, peer.connection, { event: 'flaw', ...flaw }, cause);
+    if (namesFrames) flaw.frame = frame;
+  }
   return { ...report, cards };
 }

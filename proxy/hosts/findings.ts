@@ -53,10 +53,17 @@ const pathFindings = (host: HostId, { seq, start }: Spawned): Finding[] =>
     lastFrame: seq,
   }));
 
-function findingsOf(source: Source, host: HostId, serverName: string): { findings: Finding[]; unknown: Topic[] } {
+/** What one host does to a recording's tools and results, or to those at the places that `isWanted` picks. */
+export function hostFindings(
+  source: Source,
+  host: HostId,
+  serverName: string,
+  isWanted: (place: Place) => boolean = () => true,
+): { findings: Finding[]; unknown: Topic[] } {
   const found = new Map<string, Finding>();
   const unknown = new Set(unknownAmong(PROFILES[host], ['names', 'schemas', 'limits']));
   function add(rule: (typeof HOST_RULES)[number]['name'], treatment: Treatment, tool: string, place: Place): void {
+    if (!isWanted(place)) return;
     for (const topic of treatment.unknown) unknown.add(topic);
     for (const fact of treatment.facts.filter(({ effect }) => effect)) {
       const key = JSON.stringify([rule, tool, fact.says]);
@@ -70,6 +77,7 @@ function findingsOf(source: Source, host: HostId, serverName: string): { finding
         item: { kind: 'tools', key: tool },
         frame: earlier?.frame ?? place.seq,
         path: earlier?.path ?? jsonPathOf(requireNode(source, place).steps),
+        position: earlier?.position ?? place.path,
         fix: fact.fix ?? '',
         count: (earlier?.count ?? 0) + 1,
         lastFrame: place.seq,
@@ -82,13 +90,20 @@ function findingsOf(source: Source, host: HostId, serverName: string): { finding
     add(preview.fate === 'dropped' ? 'host-drops-tool' : 'host-changes-tool', preview, key, place);
   }
   for (const call of answeredCalls(source).reverse()) {
+    if (!isWanted(call.answer as Place)) continue;
     const preview = previewRecordedResult(source, host, serverName, call);
     if (preview) add('host-changes-result', preview, call.subject ?? '', call.answer as Place);
     else unknown.add('results');
   }
   const spawned = spawnedIn(source);
   if (spawned && !PROFILES[host].folder && relativePathsIn(spawned.start).length > 0) unknown.add('folder');
-  return { findings: [...found.values(), ...(spawned ? pathFindings(host, spawned) : [])], unknown: [...unknown] };
+  return {
+    findings: [
+      ...found.values(),
+      ...(spawned && isWanted({ seq: spawned.seq, path: [] }) ? pathFindings(host, spawned) : []),
+    ],
+    unknown: [...unknown],
+  };
 }
 
 interface Asked {
@@ -105,7 +120,7 @@ export function withHostFindings(
   source: Source,
   asked: Asked,
 ): FindingsView & { hosts: HostsChecked[] } {
-  const checked = [...new Set(asked.hosts)].map((host) => ({ host, ...findingsOf(source, host, asked.serverName) }));
+  const checked = [...new Set(asked.hosts)].map((host) => ({ host, ...hostFindings(source, host, asked.serverName) }));
   const all = checked.flatMap(({ findings }) => findings);
   const counts = { ...view.counts };
   const more = { ...view.more };

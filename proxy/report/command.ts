@@ -1,3 +1,4 @@
+import type { HostId } from '@/lib/config/host-ids';
 import { isSameServer } from '@/lib/config/identity';
 import type { RecordingInfo } from '@/lib/recording/info';
 import { maskConfig } from '@/lib/secrets/configured';
@@ -17,6 +18,8 @@ export interface ReportOptions {
   output?: string;
   frame?: number;
   rule?: string;
+  host?: HostId;
+  serverName?: string;
   unmask?: string[];
 }
 
@@ -28,7 +31,7 @@ function newest(home: string): Pick<GivenRecording, 'store' | 'info'> {
 
 export async function report(
   given: string | undefined,
-  { output, frame, rule, unmask = [] }: ReportOptions,
+  { output, frame, rule, host, serverName, unmask = [] }: ReportOptions,
 ): Promise<void> {
   const home = openHome();
   const { store, info } = given === undefined ? newest(home) : await givenRecording(home, given);
@@ -39,6 +42,8 @@ export async function report(
     recording: info.id,
     frame,
     rule,
+    host,
+    serverName,
     shell: process.platform === 'win32' ? 'powershell' : 'posix',
     config: saved && maskConfig(saved.config),
     unmask,

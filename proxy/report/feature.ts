@@ -1,4 +1,5 @@
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
+import { HOST_IDS } from '@/lib/config/host-ids';
 import { withUnmask } from '@/proxy/core/cli/options';
 import { command } from '@/proxy/core/cli/program';
 import type { Feature } from '@/proxy/core/feature';
@@ -21,6 +22,8 @@ function commands(): void {
     .option('-o, --output <file>', 'write here, not to stdout')
     .option('--frame <number>', 'report the call or finding at this frame', parseFrame)
     .option('--rule <name>', 'report a finding of this rule')
+    .addOption(new Option('--host <id>', 'report what this host does to a tool or result').choices(HOST_IDS))
+    .option('--server-name <name>', "with --host: the server's name in the host's config")
     .action(async (recording: string | undefined, options: ReportOptions) =>
       (await import('./command')).report(recording, options),
     );

@@ -53,15 +53,16 @@ function verifyRead(source: Source, skill: Skill, entry: Place, path: string, re
   const verification = verifyFile(expected, content);
   if (verification.status !== 'failed') return verification;
   const isMasked = (seq: number, text?: string): boolean => !!source.frame(seq).masked && hasMask(text);
+  const compared = nodeAt(source, entry)?.get(verification.check === 'frontmatter' ? 'frontmatter' : 'resources');
   const isCurrent = read.seq > entry.seq;
-  if (!isMasked(read.answer.seq, content?.string) && !isMasked(entry.seq, nodeAt(source, entry)?.text))
+  if (!isMasked(read.answer.seq, content?.string) && !isMasked(entry.seq, compared?.text))
     return isCurrent ? verification : OUTDATED;
   return (isCurrent && recordedVerdict(source, skill, read)) || MASKED;
 }
 
-/** The paths of the files in the latest listing of each of the skill's folders. */
-function browsedPaths(source: Source, { root }: Skill): string[] {
-  const paths: string[] = [];
+/** The paths of the files in the latest listing of each of the skill's folders, with the listing's frame. */
+function browsedPaths(source: Source, { root }: Skill): Map<string, number | undefined> {
+  const paths = new Map<string, number | undefined>();
   const folders = new Set([root]);
   for (const folder of folders) {
     const pages = source.timeline.runsOf(READ_DIRECTORY, folder);
@@ -72,7 +73,7 @@ function browsedPaths(source: Source, { root }: Skill): string[] {
         const path = pathIn(root, uri);
         if (path === undefined) continue;
         if (child.get('mimeType')?.string === DIRECTORY_TYPE) folders.add(uri);
-        else paths.push(path);
+        else paths.set(path, answer?.seq);
       }
   }
   return paths;
@@ -80,23 +81,20 @@ function browsedPaths(source: Source, { root }: Skill): string[] {
 
 function filesOf(source: Source, skill: Skill, entry: Place): SkillFile[] {
   const read = skill.manifest === 'dynamic' ? [...(source.timeline.runs.get('resources/read')?.keys() ?? [])] : [];
-  const paths = [
-    ...pathsOf(skill),
-    ...browsedPaths(source, skill),
-    ...read.flatMap((uri) => pathIn(skill.root, uri) ?? []),
-  ];
+  const browsed = browsedPaths(source, skill);
+  const paths = [...pathsOf(skill), ...browsed.keys(), ...read.flatMap((uri) => pathIn(skill.root, uri) ?? [])];
   return [...new Set(paths)].map((path) => {
     const uri = uriIn(skill, path);
     const expected = expectedOf(skill, path);
     const file = { path, uri, size: expected.size };
     const refusal = refusalOf(expected);
-    if (refusal) return { ...file, refused: true, verification: refusal };
+    if (refusal) return { ...file, refused: true, verification: refusal, frame: browsed.get(path) ?? entry.seq };
     const latest = source.timeline.runsOf('resources/read', uri).at(-1);
     if (!latest || isOpen(latest.status)) return file;
     const key = JSON.stringify([source.id, entry, latest.seq, source.timeline.children.get(latest.seq)?.at(-1)]);
     const verification = verifications.get(key) ?? verifyRead(source, skill, entry, path, latest);
     verifications.set(key, verification);
-    return { ...file, verification };
+    return { ...file, verification, frame: latest.seq };
   });
 }
 
@@ -124,7 +122,15 @@ function skillView(source: Source, uri: string, nth: number): SkillView {
   const files = skill && place ? filesOf(source, skill, place) : [];
   const asListed = listed && place !== listed ? nodeAt(source, listed) : undefined;
   const hasChanged = !!asListed && !!given && promiseOf(asListed) !== promiseOf(given);
-  return { place, hasChanged, isListed: !!listed, isDynamic: skill?.manifest === 'dynamic', failure, files };
+  return {
+    place,
+    hasChanged,
+    isListed: !!listed,
+    isDynamic: skill?.manifest === 'dynamic',
+    failure,
+    frame: (got ?? place)?.seq,
+    files,
+  };
 }
 
 export const skillViews = (recordings: OpenRecordings): Routes =>

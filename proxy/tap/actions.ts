@@ -10,6 +10,7 @@ import { readView, type Services } from '@/proxy/core/http/services';
 import { identify } from '@/proxy/core/store/identity';
 import { ownVariables } from './identify';
 import { entryFor } from './setup/entry';
+import { checkedSpans } from './setup/span-flags';
 import { startDetached } from './setup/start-detached';
 import { TapControl } from './tap-control';
 import { wrapActions } from './wrap/actions';
@@ -34,16 +35,21 @@ export async function tapActions(services: Services): Promise<Routes> {
     'taps/rules': ({ rules }) => control.setRules(rules),
     'taps/held': ({ held }) => ({ text: control.textOf(held) }),
     'taps/decide': ({ held, decision }) => control.decide(held, decision),
-    'taps/start'({ server, port, usesSignIn }) {
+    'taps/start'({ server, port, usesSignIn, spans }) {
       const config = registry.configOf(server);
       if (!config.url) throw new Error('This server is on stdio, where its host launches the tap.');
-      return startDetached({ config: { ...config, savedAs: idOf(server) }, port, usesSignIn });
+      return startDetached({
+        config: { ...config, savedAs: idOf(server) },
+        port,
+        usesSignIn,
+        spans: checkedSpans(spans),
+      });
     },
     'taps/stop': ({ pid }) => control.stop(pid),
-    'taps/entry'({ server }) {
+    'taps/entry'({ server, spans }) {
       const config = registry.configOf(server);
       if (config.url) throw new Error('This server has a URL. Start a tap, and give the host its address.');
-      return entryFor(maskConfig(config), store.home, idOf(server));
+      return entryFor(maskConfig(config), store.home, idOf(server), checkedSpans(spans));
     },
     async 'taps/server'({ recording }) {
       const { name, target, spawned, ...identity } = await readView(reader, 'taps/server', { recording });

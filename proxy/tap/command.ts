@@ -3,16 +3,14 @@ import { resolve } from 'node:path';
 import { refuseMasks } from '@/lib/secrets/mask';
 import { pairsOf, type TargetOptions } from '@/proxy/core/cli/options';
 import { onSignal, print, warn } from '@/proxy/core/cli/terminal';
-import { collectorUrl } from '@/proxy/recordings/collector-url';
 import type { SpanSettings } from '@/proxy/recordings/span-sender';
 import { launch, type Program } from './launch';
+import { type SpanFlags, spansOf } from './setup/span-flags';
 
-export interface TapOptions extends TargetOptions {
+export interface TapOptions extends TargetOptions, SpanFlags {
   listen?: number;
   useSignIn?: boolean;
   exact?: boolean;
-  otlp?: string;
-  withContent?: boolean;
   dataFolder?: string;
   savedAs?: string;
 }
@@ -39,9 +37,7 @@ async function onStdio(
 
 export async function tap(options: TapOptions): Promise<void> {
   const { command: [command, ...args] = [], listen, url, serverUrl, server, config: file, cwd } = options;
-  const { otlp, withContent } = options;
-  if (withContent && otlp === undefined) throw new Error('--with-content is for --otlp.');
-  const spans = otlp === undefined ? undefined : { url: collectorUrl(otlp).href, withContent };
+  const spans = spansOf(options);
   // The server gets the host's variables, so they are copied before the tap sets its own.
   const given = { ...process.env };
   if (options.dataFolder) process.env.MCP_LOUPE_HOME = options.dataFolder;

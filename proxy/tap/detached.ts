@@ -7,8 +7,8 @@ import type { StartRequest, StartResult } from './setup/start-detached';
 const CHECK_MS = 500;
 
 // The process of a tap that Loupe starts. Its config comes by message, so that no secret is on a command line.
-process.once('message', async ({ config, port, usesSignIn, whileExists }: StartRequest) => {
-  const result = await listenTap(config, port, usesSignIn).then(
+process.once('message', async ({ config, port, usesSignIn, spans, whileExists }: StartRequest) => {
+  const result = await listenTap(config, port, usesSignIn, spans).then(
     ({ url, close }): StartResult => {
       onSignal(close, () => 0);
       if (whileExists) {

@@ -37,6 +37,8 @@ function commands(): void {
   )
     .option('--config <file>', "the host's config; by default, those in the usual places")
     .option('--server <name>', 'the server in it')
+    .option('--otlp <url>', 'have the tap post spans to this OpenTelemetry collector, over HTTP')
+    .option('--with-content', "with --otlp: include tools' arguments and results")
     .option('--yes', 'write without asking')
     .action(async (options: WrapOptions) => (await import('./wrap/commands')).wrap(options));
   command('unwrap', "take the tap out of a host's config again", 'unwrap', 'unwrap --server shop')

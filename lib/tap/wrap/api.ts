@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { tapSpans } from '../spans';
 import type { Hunk } from './diff';
 
 export interface EntryView {
@@ -35,12 +36,13 @@ export interface WrapPlan {
 }
 
 const entry = z.object({ path: z.string(), server: z.string() });
+const planned = entry.extend({ spans: tapSpans.optional() });
 
 export const wrapInputs = {
   /** The hosts' configs on this computer, or the one at `path`. */
   'taps/configs': z.object({ path: z.string().optional() }),
-  'taps/plan': entry,
-  'taps/wrap': entry.extend({ seen: z.string(), port: z.number().int().min(1).max(65535).optional() }),
+  'taps/plan': planned,
+  'taps/wrap': planned.extend({ seen: z.string(), port: z.number().int().min(1).max(65535).optional() }),
   'taps/unwrap': entry,
   'taps/resume': entry,
 };

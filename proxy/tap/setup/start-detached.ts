@@ -1,10 +1,12 @@
 import { fork } from 'node:child_process';
+import type { TapSpans } from '@/lib/tap/spans';
 import type { Target } from '@/proxy/core/store/identity';
 
 export interface StartRequest {
   config: Target;
   port: number;
   usesSignIn?: boolean;
+  spans?: TapSpans;
   /** A file whose removal ends the tap. */
   whileExists?: string;
 }

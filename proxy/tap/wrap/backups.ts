@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { countTapWords } from '@/lib/config/tap-words';
+import { tapSpans } from '@/lib/tap/spans';
 import { ConfigText, type Entry } from '@/lib/tap/wrap/config-text';
 import { isWrappedCommand, type Original, wordsOf } from '@/lib/tap/wrap/wrap-entry';
 import { Document } from '@/proxy/core/store/document';
@@ -19,6 +20,8 @@ const wrap = z.object({
   project: z.string().optional(),
   /** For an entry with a URL, the tap's URL that took its place. */
   url: z.string().optional(),
+  /** For an entry with a URL, where its tap posts spans. A command has this among its words. */
+  spans: tapSpans.optional(),
   /** Other files in which the wrapped entry was found, after a move or a copy. */
   alsoIn: z.array(z.string()).optional(),
 });

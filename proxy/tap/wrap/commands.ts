@@ -5,12 +5,13 @@ import type { EntryView, HostConfigView, WrapPlan } from '@/lib/tap/wrap/api';
 import { confirm } from '@/proxy/core/cli/ask';
 import { oneLine, print, warn } from '@/proxy/core/cli/terminal';
 import { openHome } from '@/proxy/core/store/home';
+import { type SpanFlags, spansOf } from '../setup/span-flags';
 import { Backups } from './backups';
 import { listHostConfigs } from './list';
 import { unusedAmong } from './unused';
 import { EntryWrap } from './wrap';
 
-export interface WrapOptions {
+export interface WrapOptions extends SpanFlags {
   config?: string;
   server?: string;
   yes?: boolean;
@@ -64,10 +65,16 @@ async function agrees(): Promise<boolean> {
 
 export async function wrap(options: WrapOptions): Promise<void> {
   const home = openHome();
+  const spans = spansOf(options);
   const configs = listHostConfigs(home, options.config);
-  if (options.server === undefined && options.config === undefined) return printConfigs(configs);
-  const entry = only('wrap', entriesIn(configs), options, `There is no server named "${options.server}".`);
-  const open = (): EntryWrap => new EntryWrap(home, entry.path, entry.label);
+  if (options.server === undefined && options.config === undefined && !spans) return printConfigs(configs);
+  const entry = only(
+    'wrap',
+    entriesIn(configs),
+    options,
+    options.server === undefined ? 'No server was found.' : `There is no server named "${options.server}".`,
+  );
+  const open = (): EntryWrap => new EntryWrap(home, entry.path, entry.label, spans);
   if (entry.port !== undefined) {
     warn(`"${entry.label}" is wrapped already. Starting its tap on port ${entry.port}.`);
     return open().resume();

@@ -1,15 +1,18 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
+import { isDeepStrictEqual } from 'node:util';
 import { tableAt } from '@/lib/config/table';
 import { tapWords } from '@/lib/config/tap-words';
 import { configOfUrl, isWebSocket } from '@/lib/config/target';
 import { Redactor } from '@/lib/secrets/redactor';
+import type { TapSpans } from '@/lib/tap/spans';
 import type { WrapPlan } from '@/lib/tap/wrap/api';
 import type { Entry } from '@/lib/tap/wrap/config-text';
 import { hunksOf } from '@/lib/tap/wrap/diff';
 import { isWrappedCommand, obstacleTo, replaceUrl, unwrapCommand, wrapCommand } from '@/lib/tap/wrap/wrap-entry';
 import { thisInstallation } from '../setup/entry';
+import { flagsOf } from '../setup/span-flags';
 import { startDetached } from '../setup/start-detached';
 import { Backups, type Wrap } from './backups';
 import { CHANGED, ConfigFile } from './config-file';
@@ -45,6 +48,7 @@ export class EntryWrap {
     private readonly home: string,
     path: string,
     label: string,
+    private readonly spans?: TapSpans,
   ) {
     this.file = new ConfigFile(path);
     this.entry = this.file.config.entry(label);
@@ -59,7 +63,7 @@ export class EntryWrap {
     this.refuseIfUnfit();
     const about = { path: file.path, host: config.host, seen: this.digest, notes: this.notes };
     if (!entry.isUrl) {
-      const { splices } = wrapCommand(config, entry, tapWords(thisInstallation(this.home)));
+      const { splices } = wrapCommand(config, entry, this.tapWords);
       const redactor = new Redactor();
       return { ...about, hunks: hunksOf(config.text, splices, (text) => redactor.learnAndRedact(text)) };
     }
@@ -76,12 +80,10 @@ export class EntryWrap {
     const { file, entry, backups } = this;
     if (seen !== this.digest) throw new Error(`${file.path} ${CHANGED}`);
     this.refuseIfUnfit();
-    const made = backups.make(file, entry);
+    const made = { ...backups.make(file, entry), spans: entry.isUrl ? this.spans : undefined };
     try {
       const url = entry.isUrl ? await this.startTap(urlIn(entry), port ?? 0, made) : undefined;
-      const { text } = url
-        ? replaceUrl(file.config, entry, url)
-        : wrapCommand(file.config, entry, tapWords(thisInstallation(this.home)));
+      const { text } = url ? replaceUrl(file.config, entry, url) : wrapCommand(file.config, entry, this.tapWords);
       backups.keep({ ...made, url });
       file.write(text);
     } catch (error) {
@@ -109,6 +111,8 @@ export class EntryWrap {
   async resume(): Promise<void> {
     const { wrap, entry } = this;
     if (!wrap?.url) throw new Error(`"${entry.label}" has no tap on a port.`);
+    if (this.spans && !isDeepStrictEqual(flagsOf(this.spans), flagsOf(wrap.spans)))
+      throw new Error(`"${entry.label}" was wrapped with other settings for spans. Unwrap it first.`);
     const url = await this.startTap(this.originalUrl, Number(new URL(wrap.url).port), wrap);
     if (url !== wrap.url) throw new Error('The key in the URL of this tap was replaced. Undo, and wrap it again.');
   }
@@ -125,6 +129,10 @@ export class EntryWrap {
     for (const each of unusedAmong(wraps, backups)) backups.discard(each);
   }
 
+  private get tapWords(): string[] {
+    return tapWords(thisInstallation(this.home), ...flagsOf(this.spans));
+  }
+
   private get isWrapped(): boolean {
     return this.entry.isUrl ? this.wrap !== undefined : isWrappedCommand(this.entry);
   }
@@ -136,7 +144,7 @@ export class EntryWrap {
   }
 
   private get digest(): string {
-    const what = JSON.stringify([this.file.realPath, this.entry.label, thisInstallation(this.home)]);
+    const what = JSON.stringify([this.file.realPath, this.entry.label, this.tapWords]);
     return createHash('sha256').update(what).update(this.file.bytes).digest('hex');
   }
 
@@ -145,6 +153,7 @@ export class EntryWrap {
     if (isUrl)
       return [
         'Loupe starts a tap on that port, which runs until you undo. After a reboot, wrap it again to start it.',
+        ...(this.spans ? [`The tap posts spans to ${new URL(this.spans.url).origin}.`] : []),
         ...(KEYED_TAP.test(urlIn(this.entry))
           ? [
               "This looks like a tap's URL, of which Loupe has no backup. If it is, put the server's own URL back first.",
@@ -169,6 +178,6 @@ export class EntryWrap {
   /** The host sends its own headers, so the tap gets the URL alone. */
   private async startTap(url: string, port: number, wrap: Wrap): Promise<string> {
     const config = { ...configOfUrl(url), name: this.entry.name };
-    return (await startDetached({ config, port, whileExists: this.backups.pathOf(wrap) })).url;
+    return (await startDetached({ config, port, spans: wrap.spans, whileExists: this.backups.pathOf(wrap) })).url;
   }
 }
