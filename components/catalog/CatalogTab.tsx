@@ -23,7 +23,7 @@ export default function CatalogTab({ recording, tab: id, summary }: TabProps): R
   const companion = companionOf(tab);
   const second = useView('catalog', companion && { recording, kind: companion }).data;
   const entries = useMemo(
-    () => [...entriesOf(tab, data), ...(companion ? entriesOf(companion, second) : [])],
+    () => entriesOf(tab, data).concat(companion ? entriesOf(companion, second) : []),
     [tab, data, companion, second],
   );
   const OwnPane = useContext(FeaturesContext).find(({ itemPanes }) => itemPanes?.[tab])?.itemPanes?.[tab];

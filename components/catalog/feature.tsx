@@ -1,5 +1,6 @@
 import { formatCount } from '@/lib/base/format';
-import type { PageFeature, PaletteEntry, SectionTab } from '@/lib/browser/feature';
+import { matcherOf } from '@/lib/base/search';
+import { PALETTE_ROWS, type PageFeature, type PaletteEntry, type SectionTab } from '@/lib/browser/feature';
 import { useView } from '@/lib/browser/queries';
 import { showTab } from '@/lib/browser/route';
 import { useScope } from '@/lib/browser/scope';
@@ -24,17 +25,19 @@ const catalogTab = (id: ListKind): SectionTab => ({
   load: () => import('./CatalogTab'),
 });
 
-function useItems(kind: ListKind): PaletteEntry[] {
+function useItems({ kind, search }: { kind: ListKind; search: string }): PaletteEntry[] {
   const { recording } = useScope();
   const { data } = useView('catalog', recording ? { recording, kind } : undefined);
-  return (data?.items ?? []).map(({ key }) => ({
-    group: LISTS[kind].noun,
-    label: key,
-    run: () => showTab(tabOf(kind), key),
-  }));
+  const group = LISTS[kind].noun;
+  const matches = matcherOf(search);
+  const entries: PaletteEntry[] = [];
+  for (const { key } of data?.items ?? [])
+    if (key === search || (entries.length < PALETTE_ROWS && matches(key, group)))
+      entries.push({ group, label: key, run: () => showTab(tabOf(kind), key) });
+  return entries;
 }
 
 export const catalogFeature: PageFeature = {
   tabs: [...new Set(LIST_KINDS.map(tabOf))].map(catalogTab),
-  usePalette: () => LIST_KINDS.flatMap(useItems),
+  usePalette: (search) => LIST_KINDS.map((kind) => ({ kind, search })).flatMap(useItems),
 };

@@ -1,27 +1,21 @@
 import type { ReactNode } from 'react';
-import { itemOptionsOf, optionsOf, placeholderOf, selectedOf } from '@/lib/form/control';
+import { placeholderOf } from '@/lib/form/control';
 import { type Entry, entryOf, isSet, UNSET } from '@/lib/form/draft';
+import { choiceOfItems, optionsOf, selectedIn, valuesOf } from '@/lib/form/options';
 import type { ControlProps } from './controlProps';
+import { ListSelect } from './ListSelect';
 
 export function SelectControl({ shape, entry, input, onChange }: ControlProps): ReactNode {
-  const options = optionsOf(shape);
+  const values = valuesOf(shape);
   return (
-    <select
+    <ListSelect
       {...input}
       className={`field wire block w-full ${isSet(entry) ? '' : 'text-muted italic'}`}
-      value={selectedOf(options, entry)?.id ?? ''}
-      onChange={({ target }) => {
-        const option = options[target.selectedIndex - 1];
-        onChange(option ? entryOf(option.value) : UNSET);
-      }}
-    >
-      <option value="">{placeholderOf(shape, UNSET)}</option>
-      {options.map(({ id, label }) => (
-        <option key={id} value={id} className="text-ink not-italic">
-          {label}
-        </option>
-      ))}
-    </select>
+      options={optionsOf(shape)}
+      none={placeholderOf(shape, UNSET)}
+      selected={selectedIn(shape, entry)}
+      onPick={(at) => onChange(values[at] ? entryOf(values[at].value) : UNSET)}
+    />
   );
 }
 
@@ -44,25 +38,26 @@ export function CheckboxControl({ shape, entry, input, onChange }: ControlProps)
 
 /** A list of enum members. They are sent in the order in which they were ticked. */
 export function MultipleControl({ slot, shape, entry, input, onChange }: ControlProps): ReactNode {
-  const options = itemOptionsOf(shape);
+  const choice = choiceOfItems(shape) ?? shape;
+  const options = optionsOf(choice);
   const items = entry.kind === 'array' ? entry.items : [];
-  const chosen = items.map((item) => selectedOf(options, item));
+  const chosen = items.map((item) => selectedIn(choice, item));
   const change = (next: Entry[]): void =>
     onChange(next.length > 0 || slot.required ? { kind: 'array', items: next } : UNSET);
   const { 'aria-required': _, ...group } = input;
   return (
     <fieldset {...group} className="wire flex min-w-0 flex-wrap gap-x-3 gap-y-1">
-      {options.map((option) => (
-        <label key={option.id} className="wrap-anywhere flex items-center gap-1.5">
+      {valuesOf(choice).map(({ value }, at) => (
+        <label key={at} className="wrap-anywhere flex items-center gap-1.5">
           <input
             type="checkbox"
-            value={option.id}
-            checked={chosen.includes(option)}
+            value={options.at(at)?.id}
+            checked={chosen.includes(at)}
             onChange={({ target }) =>
-              change(target.checked ? [...items, entryOf(option.value)] : items.toSpliced(chosen.indexOf(option), 1))
+              change(target.checked ? [...items, entryOf(value)] : items.toSpliced(chosen.indexOf(at), 1))
             }
           />
-          {option.label}
+          {options.at(at)?.label}
         </label>
       ))}
       {items.length === 0 && <i className="wrap-anywhere text-muted">{placeholderOf(shape, entry)}</i>}

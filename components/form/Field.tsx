@@ -12,6 +12,7 @@ import { CheckboxControl, MultipleControl, SelectControl } from './ChoiceControl
 import type { ControlProps, ValueProps } from './controlProps';
 import { FieldActions } from './FieldActions';
 import { FieldErrors } from './FieldErrors';
+import { ListSelect } from './ListSelect';
 import { ObjectControl } from './ObjectControl';
 import { TextControl } from './TextControl';
 import { JsonControl, NumberControl } from './TypedControls';
@@ -42,7 +43,7 @@ function titleOf(shape: Shape, key: string): string | undefined {
 }
 
 export function Field({ heading, actions, ...value }: FieldProps): ReactNode {
-  const { form, slot, steps, entry } = value;
+  const { form, slot, steps, row, entry } = value;
   const id = useId();
   const [focused, setFocused] = useState(false);
   const shape = shapeOf(slot, entry);
@@ -90,6 +91,7 @@ export function Field({ heading, actions, ...value }: FieldProps): ReactNode {
   return (
     <div
       data-field={pointer}
+      data-row={row}
       className="min-w-0 space-y-0.5"
       onFocusCapture={() => setFocused(true)}
       onBlurCapture={() => setFocused(false)}
@@ -131,21 +133,16 @@ export function Field({ heading, actions, ...value }: FieldProps): ReactNode {
           The schema for {name} {shape.broken}.
         </p>
       )}
-      {shape.choices.map(({ labels, picked }, choice) => (
-        <select
+      {shape.choices.map(({ options, picked }, choice) => (
+        <ListSelect
           key={choice}
           aria-label={`Option for ${name}${choice > 0 ? ` (${choice + 1})` : ''}`}
           data-options-for={pointer}
           className="field mb-1 block w-full bg-panel"
-          value={picked}
-          onChange={({ target }) => value.onChange(withPick(slot, entry, choice, target.selectedIndex, form.prefill))}
-        >
-          {labels.map((label, index) => (
-            <option key={index} value={index}>
-              {label}
-            </option>
-          ))}
-        </select>
+          options={options}
+          selected={picked}
+          onPick={(at) => value.onChange(withPick(slot, entry, choice, at, form.prefill))}
+        />
       ))}
       <div className={`space-y-0.5 ${!hasFields && isSet(entry) ? '**:placeholder:text-accent' : ''}`}>
         {hasFields && shownErrors}

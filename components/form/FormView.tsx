@@ -2,13 +2,17 @@ import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Notice';
 import { Field } from './Field';
+import { Pager, PagingBar } from './PagingBar';
+import { DrawnContext, RevealContext, usePaging } from './usePaging';
 import type { SchemaForm } from './useSchemaForm';
 
 export function FormView({ form }: { form: SchemaForm }): ReactNode {
   const { root, json } = form.draft;
   const halfEdited = json !== undefined && form.text === undefined;
+  const shown = halfEdited ? { ...form, errors: [] } : form;
+  const { paged, reveal, keepDrawn } = usePaging(shown);
   return (
-    <div className="min-w-0 space-y-2 p-2.5">
+    <div data-form-view className="min-w-0 space-y-2 p-2.5">
       {form.warning && <Notice tone="warn">{form.warning}</Notice>}
       {halfEdited && (
         <Notice tone="bad">
@@ -16,15 +20,25 @@ export function FormView({ form }: { form: SchemaForm }): ReactNode {
           <Button onClick={() => form.setDraft({ root })}>Discard the invalid JSON</Button>
         </Notice>
       )}
+      {paged && <PagingBar {...paged} />}
       <fieldset disabled={halfEdited} className="min-w-0 disabled:opacity-50">
-        <Field
-          form={halfEdited ? { ...form, errors: [] } : form}
-          slot={form.slot}
-          steps={[]}
-          entry={root}
-          onChange={(next) => form.setDraft({ root: next })}
-        />
+        <RevealContext value={reveal}>
+          <DrawnContext value={paged?.page.drawn}>
+            <Field
+              form={shown}
+              slot={form.slot}
+              steps={[]}
+              row=""
+              entry={root}
+              onChange={(next) => {
+                keepDrawn();
+                form.setDraft({ root: next });
+              }}
+            />
+          </DrawnContext>
+        </RevealContext>
       </fieldset>
+      {paged && <Pager {...paged} isBelow />}
     </div>
   );
 }

@@ -1,30 +1,33 @@
 import { Trash2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useContext } from 'react';
 import { IconButton } from '@/components/ui/Button';
 import { placeholderOf } from '@/lib/form/control';
-import { type Member, memberAt, memberOf } from '@/lib/form/draft';
+import { type Member, memberOf } from '@/lib/form/draft';
 import { type ObjectEntry, withProperty } from '@/lib/form/edit';
 import { initialOf, openedOf } from '@/lib/form/initial';
-import { extraSlot, offersNewKeys, propertiesOf } from '@/lib/form/slots';
+import { rowIdOf, undeclaredRowIdOf } from '@/lib/form/outline';
+import { extraSlot, offersNewKeys, propertiesOf, undeclaredIn } from '@/lib/form/slots';
 import { AddButton } from './AddButton';
 import { type ControlProps, VERBATIM } from './controlProps';
 import { Field } from './Field';
+import { DrawnContext } from './usePaging';
 
-export function ObjectControl({ form, slot, shape, steps, entry, name, onChange }: ControlProps): ReactNode {
+export function ObjectControl({ form, slot, shape, steps, row, entry, name, onChange }: ControlProps): ReactNode {
+  const drawn = useContext(DrawnContext);
   const properties = propertiesOf(shape, entry);
   const isOpen = offersNewKeys(shape);
   const isRoot = steps.length === 0;
   if (entry.kind !== 'object' && !isRoot && (properties.length > 0 || !isOpen)) {
     const open = (): void => onChange(openedOf(slot, entry.picks, form.prefill));
     return (
-      <AddButton label={`Fill in ${name}`} state={placeholderOf(shape, entry)} onAdd={open}>
+      <AddButton label={`Fill in ${name}`} state={placeholderOf(shape, entry)} adds={row} onAdd={open}>
         Fill in
       </AddButton>
     );
   }
   const object: ObjectEntry = entry.kind === 'object' ? entry : { kind: 'object', members: [] };
   const { members } = object;
-  const declared = new Set(properties.map(({ key }) => memberAt(object, key)));
+  const isDrawn = (id: string): boolean => !drawn || drawn.has(id);
   const change = (next: Member[]): void => onChange({ ...object, members: next });
   const extra = extraSlot(shape);
   const isBlank = properties.length + members.length === 0;
@@ -35,6 +38,7 @@ export function ObjectControl({ form, slot, shape, steps, entry, name, onChange 
         form={form}
         slot={extra}
         steps={[...steps, member.key]}
+        row={undeclaredRowIdOf(row, at)}
         entry={member.value}
         onChange={(value) => change(members.with(at, { ...member, value }))}
         heading={
@@ -70,21 +74,27 @@ export function ObjectControl({ form, slot, shape, steps, entry, name, onChange 
           {!isRoot ? 'No fields.' : isOpen ? 'No arguments are declared.' : 'Takes no arguments.'}
         </p>
       )}
-      {properties.map((property) => (
-        <Field
-          key={property.key}
-          form={form}
-          slot={property}
-          steps={[...steps, property.key]}
-          entry={memberOf(object, property.key)}
-          onChange={(value) => onChange(withProperty(slot, object, property.key, value, form.prefill))}
-        />
-      ))}
-      {members.map((member, at) => !declared.has(at) && extraRow(member, at))}
+      {properties
+        .filter(({ key }) => isDrawn(rowIdOf(row, key)))
+        .map((property) => (
+          <Field
+            key={property.key}
+            form={form}
+            slot={property}
+            steps={[...steps, property.key]}
+            row={rowIdOf(row, property.key)}
+            entry={memberOf(object, property.key)}
+            onChange={(value) => onChange(withProperty(slot, object, property.key, value, form.prefill))}
+          />
+        ))}
+      {undeclaredIn(object, properties).map(
+        ([at, member]) => isDrawn(undeclaredRowIdOf(row, at)) && extraRow(member, at),
+      )}
       {isOpen && (
         <AddButton
           label={`Add key to ${name}`}
           state={isBlank && !isRoot ? placeholderOf(shape, entry) : undefined}
+          adds={undeclaredRowIdOf(row, members.length)}
           onAdd={() => change([...members, { key: '', value: initialOf(extra, form.prefill), added: true }])}
         >
           Add key

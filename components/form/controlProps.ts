@@ -1,5 +1,7 @@
+import type { AriaAttributes } from 'react';
 import type { Steps } from '@/lib/base/json/path';
 import type { Entry } from '@/lib/form/draft';
+import type { Options } from '@/lib/form/options';
 import type { Shape, Slot } from '@/lib/form/shape';
 import type { SchemaForm } from './useSchemaForm';
 
@@ -7,6 +9,8 @@ export interface ValueProps {
   form: SchemaForm;
   slot: Slot;
   steps: Steps;
+  /** The field's id in the form's outline. */
+  row: string;
   entry: Entry;
   onChange(entry: Entry): void;
 }
@@ -33,3 +37,13 @@ export const TEXT_AREA = 'field wire field-sizing-content block max-h-60 w-full 
 
 /** The height of a text area in rows, for browsers that cannot size one by its content. */
 export const rowsOf = (text: string): number => text.split('\n', 12).length;
+
+export interface ListSelectProps extends AriaAttributes {
+  className: string;
+  /** An option without an `id` goes by its position. */
+  options: Options;
+  /** The label of a first option that chooses nothing. Its position is -1. */
+  none?: string;
+  selected: number;
+  onPick(position: number): void;
+}

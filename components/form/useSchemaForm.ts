@@ -31,6 +31,8 @@ export interface SchemaForm {
   check(): Promise<string | undefined>;
   /** Whether a check has found errors that are still being shown. */
   refused: boolean;
+  /** How many checks have found errors. */
+  refusals: number;
   errors: Violation[];
   /** Values that are not of their `format`. They are sent all the same. */
   hints: Violation[];
@@ -61,6 +63,7 @@ export function useSchemaForm(options: SchemaFormOptions): SchemaForm {
   const [warned, setWarned] = useState<{ slot: Slot; warning?: string }>();
   const [hinted, setHinted] = useState<{ slot: Slot; hints?: Violation[] }>();
   const [replaced, setReplaced] = useState<{ slot: Slot; draft: Draft }>();
+  const [refusals, setRefusals] = useState(0);
   const latest = useRef({ slot, text });
   useEffect(() => {
     latest.current = { slot, text };
@@ -88,8 +91,9 @@ export function useSchemaForm(options: SchemaFormOptions): SchemaForm {
     return () => stale.abort();
   }, [outdated, schema, slot, text]);
 
+  const hasFormats = useMemo(() => schema?.includes('"format"'), [schema]);
   useEffect(() => {
-    if (!schema?.includes('"format"') || text === undefined) return;
+    if (!hasFormats || schema === undefined || text === undefined) return;
     const stale = new AbortController();
     const timer = setTimeout(async () => {
       const { hints } = await askWorker({ kind: 'hints', schema, text }, stale.signal);
@@ -99,13 +103,14 @@ export function useSchemaForm(options: SchemaFormOptions): SchemaForm {
       clearTimeout(timer);
       stale.abort();
     };
-  }, [schema, slot, text]);
+  }, [hasFormats, schema, slot, text]);
 
   async function check(): Promise<string | undefined> {
     const reply = schema === undefined || text === undefined ? {} : await askWorker({ kind: 'examine', schema, text });
     const passed = text !== undefined && violationsOf(reply).length === 0;
     if (reply.verdict && reply.verdict.unchecked !== warning) setWarned({ slot, warning: reply.verdict.unchecked });
     setShown(passed ? undefined : { slot, text, reply });
+    if (!passed) setRefusals((count) => count + 1);
     return passed ? text : undefined;
   }
 
@@ -144,6 +149,7 @@ export function useSchemaForm(options: SchemaFormOptions): SchemaForm {
     undo: replaced?.slot === slot ? () => edit(replaced.draft) : options.history?.undo,
     check,
     refused: current !== undefined && errors.length > 0,
+    refusals,
     errors,
     hints: (hinted?.slot === slot && hinted.hints) || [],
     warning,

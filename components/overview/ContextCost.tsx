@@ -4,15 +4,25 @@ import { formatCount, plural } from '@/lib/base/format';
 import { useView } from '@/lib/browser/queries';
 import { showTab } from '@/lib/browser/route';
 import { ESTIMATE_NOTE, estimateTextTokens } from '@/lib/protocol/token-estimate';
+import type { CatalogItem } from '@/lib/recording/catalog';
 
 const COSTLIEST = 3;
+
+function costliestOf(tools: CatalogItem[]): CatalogItem[] {
+  const tokensOf = (tool: CatalogItem | undefined): number => tool?.tokens ?? -1;
+  let top: CatalogItem[] = [];
+  for (const tool of tools)
+    if (tokensOf(tool) > tokensOf(top[COSTLIEST - 1]))
+      top = [...top, tool].sort((a, b) => tokensOf(b) - tokensOf(a)).slice(0, COSTLIEST);
+  return top;
+}
 
 /** What the tools and the instructions take of a model's context, before any call is made. */
 export function ContextCost({ recording, instructions }: { recording: string; instructions?: string }): ReactNode {
   const catalog = useView('catalog', { recording, kind: 'tools' }).data;
   if (catalog?.seq === undefined) return null;
-  const tools = catalog.items.map(({ key, tokens = 0 }) => ({ key, tokens })).sort((a, b) => b.tokens - a.tokens);
-  const ofTools = tools.reduce((sum, { tokens }) => sum + tokens, 0);
+  const tools = catalog.items;
+  const ofTools = tools.reduce((sum, { tokens = 0 }) => sum + tokens, 0);
   const ofInstructions = estimateTextTokens(instructions ?? '');
   return (
     <section aria-label="Cost to a model">
@@ -25,7 +35,7 @@ export function ContextCost({ recording, instructions }: { recording: string; in
       </p>
       {tools.length > COSTLIEST && (
         <ul aria-label="Costliest tools" className="my-1">
-          {tools.slice(0, COSTLIEST).map(({ key, tokens }, index) => (
+          {costliestOf(tools).map(({ key, tokens = 0 }, index) => (
             <li key={index} className="flex max-w-96 items-baseline justify-between gap-3">
               <button type="button" className="link wire truncate" onClick={() => showTab('tools', key)}>
                 <Revealed text={key} />

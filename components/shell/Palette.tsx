@@ -3,14 +3,13 @@ import { type ReactNode, useState } from 'react';
 import { FEATURES } from '@/components/features';
 import { Dialog } from '@/components/ui/Dialog';
 import { closeDialog, openDialog } from '@/lib/browser/dialogs';
-import { action, type PaletteEntry } from '@/lib/browser/feature';
+import { action, PALETTE_ROWS, type PaletteEntry } from '@/lib/browser/feature';
 import { useView } from '@/lib/browser/queries';
 import { showTab } from '@/lib/browser/route';
 import { useScope } from '@/lib/browser/scope';
 import { setTheme, THEMES } from '@/lib/browser/theme';
 import { tabsFor } from './tabs';
 
-const MAX_SHOWN = 60;
 /** Groups that rank above the rest, so that a long list of tools does not push them out. The last ranks highest. */
 const FIRST_GROUPS = ['action', 'server'];
 
@@ -30,14 +29,14 @@ const HOOKS = [...FEATURES.flatMap(({ usePalette }) => usePalette ?? []), useShe
 
 export default function Palette(): ReactNode {
   const [search, setSearch] = useState('');
-  const entries = HOOKS.flatMap((entriesOf) => entriesOf());
+  const entries = HOOKS.flatMap((entriesOf) => entriesOf(search));
   const words = search.toLowerCase().split(/\s+/);
   const rank = ({ label, group }: PaletteEntry): number =>
     label === search ? FIRST_GROUPS.length : FIRST_GROUPS.indexOf(group);
   const shown = entries
     .filter(({ group, label }) => words.every((word) => `${group} ${label}`.toLowerCase().includes(word)))
     .sort((a, b) => rank(b) - rank(a))
-    .slice(0, MAX_SHOWN);
+    .slice(0, PALETTE_ROWS);
   return (
     <Dialog title="Go to" width="w-140" onClose={closeDialog}>
       <Command shouldFilter={false} label="Go to" className="flex min-h-0 flex-col">

@@ -1,5 +1,6 @@
 import { Check, Ellipsis, type LucideIcon } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react';
+import { placeBeside } from './placeBeside';
 
 interface MenuItem {
   label: string;
@@ -25,16 +26,6 @@ interface MenuProps {
   icon?: LucideIcon;
   items: MenuEntry[];
   tabIndex?: number;
-}
-
-const MARGIN = 4;
-
-/** Puts the menu under its button, or above it where there is no room, and inside the window. */
-function place(menu: HTMLElement, button: DOMRect): void {
-  const { width, height } = menu.getBoundingClientRect();
-  const fitsBelow = button.bottom + height + MARGIN <= innerHeight;
-  menu.style.top = `${Math.max(MARGIN, fitsBelow ? button.bottom : button.top - height)}px`;
-  menu.style.left = `${Math.max(MARGIN, Math.min(button.right, innerWidth - MARGIN) - width)}px`;
 }
 
 function moveInMenu(event: KeyboardEvent<HTMLElement>): void {
@@ -91,7 +82,7 @@ export function Menu({ label, text = 'More', icon: Icon = Ellipsis, items, tabIn
 
   useLayoutEffect(() => {
     if (!open || !menu.current || !button.current) return;
-    place(menu.current, button.current.getBoundingClientRect());
+    placeBeside(menu.current, button.current.getBoundingClientRect());
     menu.current.querySelector('button')?.focus();
   }, [open]);
 

@@ -33,7 +33,8 @@ export const viewInputs = {
   summary: z.object({ recording }),
   overview: z.object({ recording }),
   auth: z.object({ recording }),
-  catalog: z.object({ recording, kind: z.enum(LIST_KINDS) }),
+  /** With `part`, only that part of a long list, from 0. */
+  catalog: z.object({ recording, kind: z.enum(LIST_KINDS), part: z.int().min(0).optional() }),
   /** The calls of the names or URIs in `subject`, and the reads of URIs that `template` can give. */
   runs: z.object({
     recording,

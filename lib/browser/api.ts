@@ -1,5 +1,6 @@
 import type { ActionInput, ActionName, ActionOutput } from '@/lib/api/actions';
 import type { BatchedAnswer, BatchedViews, ViewInput, ViewName, ViewOutputs } from '@/lib/api/views';
+import { joinParts } from '@/lib/views/catalog-parts';
 import { holdPressed } from './click-guard';
 
 const TOKEN_KEY = 'mcp-loupe.token';
@@ -54,6 +55,8 @@ const BATCHED = new Set<ViewName>(['summary', 'runs', 'findings', 'marks', 'reco
 let batch: { asks: BatchedViews; answers: Promise<BatchedAnswer[]> } | undefined;
 
 export async function fetchView<Name extends ViewName>(name: Name, input: ViewInput<Name>): Promise<ViewOutputs[Name]> {
+  if (name === 'catalog')
+    return (await joinParts((part) => post('views/catalog', JSON.stringify({ ...input, part })))) as ViewOutputs[Name];
   if (!BATCHED.has(name)) return post(`views/${name}`, JSON.stringify(input));
   if (!batch) {
     const asks: BatchedViews = [];

@@ -42,6 +42,9 @@ export interface ServerDirectory {
   View: ComponentType<{ url: string; onAdded(first: ServerView): void; onBack(): void }>;
 }
 
+/** The most entries that the palette shows. */
+export const PALETTE_ROWS = 60;
+
 export interface PaletteEntry {
   /** What kind of thing it is, such as `tool` or `action`. */
   group: string;
@@ -67,8 +70,8 @@ export interface PageFeature {
   Notices?: ComponentType;
   /** The feature's dialogs and floating panels. It is always mounted, and decides when they show. */
   Overlays?: ComponentType<{ servers: ServerView[] }>;
-  /** A hook, called while the palette is open. */
-  usePalette?(): PaletteEntry[];
+  /** A hook, called while the palette is open. The palette filters the entries, but a long list should do so first. */
+  usePalette?(search: string): PaletteEntry[];
 }
 
 /** All features, for one that others add to and that cannot import the list which it is in. */

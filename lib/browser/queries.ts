@@ -64,6 +64,8 @@ export const useView = <Name extends ViewName>(
     queryFn: input ? () => fetchView(name, input) : skipToken,
     placeholderData: keep && input ? keepPreviousData : undefined,
     meta: { paused },
+    // A catalog is fetched only when it has changed, and comparing a long one would hold the page up.
+    structuralSharing: name !== 'catalog',
   });
 
 type WindowedName = 'tree' | 'table' | 'text' | 'hex';

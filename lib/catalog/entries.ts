@@ -1,3 +1,4 @@
+import { matcherOf } from '@/lib/base/search';
 import type { ListKind } from '@/lib/protocol/lists';
 import type { CatalogItem } from '@/lib/recording/catalog';
 import type { CatalogView } from '@/lib/views/overview';
@@ -10,11 +11,14 @@ export interface Entry extends Omit<CatalogItem, 'place'>, Partial<Pick<CatalogI
 }
 
 export function entriesOf(kind: ListKind, catalog: CatalogView | undefined): Entry[] {
-  const seen = new Map<string, number>();
-  return (catalog?.items ?? []).map((item) => {
-    const nth = (seen.get(item.key) ?? 0) + 1;
-    seen.set(item.key, nth);
-    return { ...item, kind, nth };
+  const repeats = new Map<string, number>();
+  const items = catalog?.items ?? [];
+  // A repeated key is a flaw, so only the keys of flawed items need counting.
+  for (const { key, flaw } of items) if (flaw) repeats.set(key, 0);
+  return items.map((item) => {
+    const before = repeats.size > 0 ? repeats.get(item.key) : undefined;
+    if (before !== undefined) repeats.set(item.key, before + 1);
+    return { kind, nth: (before ?? 0) + 1, ...item };
   });
 }
 
@@ -25,10 +29,15 @@ export function entryNamed(entries: Entry[], tab: ListKind, key: string, nth: nu
 
 /** Entries with all the words in their name, title or description; those with them in the name come first. */
 export function searchEntries(entries: Entry[], search: string): Entry[] {
-  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
-  if (words.length === 0) return entries;
-  const holds = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
-  const found = entries.filter(({ key, title = '', summary = '' }) => holds(`${key} ${title} ${summary}`));
-  const rank = ({ key }: Entry): number => (key === search.trim() ? 0 : holds(key) ? 1 : 2);
-  return found.sort((a, b) => rank(a) - rank(b));
+  const name = search.trim();
+  if (name === '') return entries;
+  const matches = matcherOf(search);
+  const exact: Entry[] = [];
+  const named: Entry[] = [];
+  const described: Entry[] = [];
+  for (const entry of entries) {
+    if (matches(entry.key)) (entry.key === name ? exact : named).push(entry);
+    else if (matches(entry.key, entry.title, entry.summary)) described.push(entry);
+  }
+  return exact.concat(named, described);
 }

@@ -1,26 +1,18 @@
-import { type JsonNode, parseJson } from '@/lib/base/json/node';
+import { parseJson } from '@/lib/base/json/node';
 import { compact } from '@/lib/base/json/write';
-import { canonical } from '@/lib/schema/decimal';
-import { type Entry, isNull, isSet, tryJson, UNSET, write } from './draft';
-import { type Constant, every, first, keysIn, plainText } from './parts';
+import { type Entry, isNull, isSet, tryJson, UNSET } from './draft';
+import { choiceOfItems, optionsOf, selectedIn } from './options';
+import { every, first, keysIn } from './parts';
 import { type Shape, type Slot, shapeOf } from './shape';
 import { extraSlot, itemSlot, offersNewKeys, propertiesOf, tupleLength } from './slots';
 import { holds } from './union';
 
 export type Control = 'text' | 'number' | 'checkbox' | 'select' | 'multiple' | 'object' | 'array' | 'json';
 
-export interface SelectOption {
-  /** The `value` of its `<option>`: the string itself where that is unambiguous, else its JSON. */
-  id: string;
-  label: string;
-  value: JsonNode;
-}
-
 /** Beyond these a value is edited as JSON, which is quicker to draw and to read. */
-const MAX_ROWS = 200;
+const MAX_ROWS = 5000;
 const MAX_DEPTH = 24;
 const MAX_CHECKBOXES = 30;
-const BOOLEANS: Constant[] = [{ value: parseJson('true') }, { value: parseJson('false') }];
 const LIMITS = { minimum: '≥', exclusiveMinimum: '>', maximum: '≤', exclusiveMaximum: '<', multipleOf: 'step' };
 
 /** The slot for a tool's arguments. A missing or unparsable schema allows any object. */
@@ -30,43 +22,20 @@ export function rootSlot(schemaText: string | undefined): Slot {
   return { schemas: schema instanceof Error ? [object] : [schema, object], required: true };
 }
 
-export function optionsOf(shape: Shape): SelectOption[] {
-  const listed = shape.type === 'boolean' ? BOOLEANS : shape.constants;
-  const all: Constant[] = shape.nullable ? [...listed, { value: parseJson('null') }] : listed;
-  const keys = new Set<string>();
-  const constants = all.filter(({ value }) => !keys.has(canonical(value)) && keys.add(canonical(value)));
-  const mixed = constants.some(({ value }) => value.type !== 'string' && value.type !== 'null');
-  const clash = new Set(constants.map(({ value }) => plainText(value))).size < constants.length;
-  return constants.map(({ value, title }) => {
-    const id = clash ? compact(value) : plainText(value);
-    const label = value.string === '' ? '"" (empty)' : mixed || clash ? compact(value) : id;
-    return { id, label: constants.length > 1 && title ? title : label, value };
-  });
-}
-
-export function selectedOf(options: SelectOption[], entry: Entry): SelectOption | undefined {
-  const { text } = write(entry);
-  const key = text && canonical(parseJson(text));
-  return options.find(({ value }) => canonical(value) === key);
-}
-
-export const itemOptionsOf = (shape: Shape): SelectOption[] => {
-  const item = shapeOf(itemSlot(shape, 0), UNSET);
-  return item.type === 'enum' && item.choices.length === 0 && tupleLength(shape) === 0 ? optionsOf(item) : [];
-};
-
 function arrayControl(shape: Shape, items: Entry[]): Control {
-  const options = itemOptionsOf(shape);
-  if (options.length > 0 && options.length <= MAX_CHECKBOXES && items.length <= options.length) {
-    const chosen = new Set(items.map((item) => selectedOf(options, item)));
-    if (chosen.size === items.length && !chosen.has(undefined)) return 'multiple';
+  const choice = choiceOfItems(shape);
+  const count = choice ? optionsOf(choice).length : 0;
+  if (choice && count > 0 && count <= MAX_CHECKBOXES && items.length <= count) {
+    const chosen = new Set(items.map((item) => selectedIn(choice, item)));
+    if (chosen.size === items.length && !chosen.has(-1)) return 'multiple';
   }
   const untyped = tupleLength(shape) === 0 && shapeOf(itemSlot(shape, 0), UNSET).type === 'any';
   return untyped || items.length > MAX_ROWS ? 'json' : 'array';
 }
 
 function objectControl(shape: Shape, entry: Entry, depth: number): Control {
-  if (entry.kind === 'object' && entry.members.length > MAX_ROWS + keysIn(shape.parts).length) return 'json';
+  const count = entry.kind === 'object' ? entry.members.length : 0;
+  if (count > MAX_ROWS && count > MAX_ROWS + keysIn(shape.parts).length) return 'json';
   if (depth === 0 || !offersNewKeys(shape) || propertiesOf(shape, entry).length > 0) return 'object';
   return shapeOf(extraSlot(shape), UNSET).type === 'any' ? 'json' : 'object';
 }
@@ -75,7 +44,7 @@ function objectControl(shape: Shape, entry: Entry, depth: number): Control {
 export function controlOf(slot: Slot, shape: Shape, entry: Entry, depth: number): Control {
   if (entry.kind === 'json' || shape.type === 'any' || depth > MAX_DEPTH) return 'json';
   if (isNull(entry) && depth === 0) return 'json';
-  if (shape.type === 'enum') return !isSet(entry) || selectedOf(optionsOf(shape), entry) ? 'select' : 'json';
+  if (shape.type === 'enum') return !isSet(entry) || selectedIn(shape, entry) >= 0 ? 'select' : 'json';
   if (!holds([shape.type], entry)) return 'json';
   switch (shape.type) {
     case 'string':

@@ -2,6 +2,7 @@ import { type JsonNode, JsonSyntaxError, parseJson } from '@/lib/base/json/node'
 import { pointerOf } from '@/lib/base/json/path';
 import { compact, pretty } from '@/lib/base/json/write';
 import type { Violation } from '@/lib/schema/validate';
+import { oncePer } from './once';
 
 export interface Member {
   key: string;
@@ -18,6 +19,7 @@ type Value =
   /** `hidden` holds the members whose schema condition no longer applies. They are kept but not sent. */
   | { kind: 'object'; members: Member[]; hidden?: Member[] };
 
+/** An entry is never changed, since what follows from it is remembered. */
 export type Entry = Value & {
   /** The index of the selected option, for each union in the value's schema. */
   picks?: number[];
@@ -54,8 +56,14 @@ export const isNull = (entry: Entry): boolean => entry.kind === 'literal' && ent
 export const isSet = (entry: Entry): boolean =>
   entry.kind === 'number' || entry.kind === 'json' ? entry.text.trim() !== '' : entry.kind !== 'unset';
 
-export const memberAt = (entry: Entry, key: string): number =>
-  entry.kind === 'object' ? entry.members.findLastIndex((member) => member.key === key && !member.added) : -1;
+/** For each key, the position of the member that a declared property of that name shows. */
+export const positionsIn = oncePer((entry: Entry): Map<string, number> => {
+  const positions = new Map<string, number>();
+  if (entry.kind === 'object') entry.members.forEach(({ key, added }, at) => void (added || positions.set(key, at)));
+  return positions;
+});
+
+export const memberAt = (entry: Entry, key: string): number => positionsIn(entry).get(key) ?? -1;
 
 export const memberOf = (entry: Entry, key: string): Entry =>
   (entry.kind === 'object' && entry.members[memberAt(entry, key)]?.value) || UNSET;
@@ -100,69 +108,82 @@ export function draftOf(jsonText: string): Draft {
   return withJson(undefined, node instanceof Error ? jsonText : pretty(node));
 }
 
-/** The entry as indented text, with every value as typed. It is valid JSON unless something was pushed to `faults`. */
-function typedText(entry: Entry, pointer: string, faults: Violation[], indent: string): string {
+/** Unset items at an array's end are left out. */
+const sentItems = (items: Entry[]): Entry[] => items.slice(0, items.findLastIndex(isSet) + 1);
+
+/** The entry as indented text, with every value as typed, valid or not. */
+function typedText(entry: Entry, indent: string): string {
   const deeper = `${indent}  `;
   const block = (open: string, lines: string[], close: string): string =>
     lines.length === 0 ? open + close : `${open}\n${deeper}${lines.join(`,\n${deeper}`)}\n${indent}${close}`;
   switch (entry.kind) {
-    case 'unset':
-      return '';
-    case 'string':
-      return JSON.stringify(entry.text);
-    case 'literal':
-      return entry.text;
-    case 'number':
-      if (isSet(entry) && !NUMBER.test(entry.text.trim())) {
-        faults.push({ pointer, message: 'Is not a number as JSON writes one, such as 12, -0.5 or 1e6.' });
-      }
-      return entry.text.trim();
     case 'json': {
       const node = tryJson(entry.text);
-      if (!(node instanceof Error)) return pretty(node, indent);
-      if (isSet(entry)) faults.push({ pointer, message: node.message });
-      return entry.text;
+      return node instanceof Error ? entry.text : pretty(node, indent);
     }
     case 'array': {
-      const lines = entry.items.slice(0, entry.items.findLastIndex(isSet) + 1).map((item, index) => {
-        const at = `${pointer}/${index}`;
-        if (!isSet(item)) faults.push({ pointer: at, message: 'Needs a value, because later items have one.' });
-        return typedText(item, at, faults, deeper);
-      });
+      const lines = sentItems(entry.items).map((item) => typedText(item, deeper));
       return block('[', lines, ']');
     }
     case 'object': {
       const lines = entry.members
         .filter(({ value }) => isSet(value))
-        .map(
-          ({ key, value }) => `${JSON.stringify(key)}: ${typedText(value, pointer + pointerOf([key]), faults, deeper)}`,
-        );
+        .map(({ key, value }) => `${JSON.stringify(key)}: ${typedText(value, deeper)}`);
       return block('{', lines, '}');
     }
+    default:
+      return scalarText(entry);
   }
 }
 
-/** The entry as text to edit. */
-export const editableText = (entry: Entry): string =>
-  entry.kind === 'json' ? entry.text : typedText(entry, '', [], '');
-
-export function write(entry: Entry): Written {
-  const faults: Violation[] = [];
-  const text = typedText(entry, '', faults, '');
-  return faults.length > 0 || !isSet(entry) ? { text: undefined, faults } : writeJson(text);
+function scalarText(entry: Entry): string {
+  if (!('text' in entry)) return '';
+  return entry.kind === 'string' ? JSON.stringify(entry.text) : entry.text.trim();
 }
+
+/** The entry as text to edit. */
+export const editableText = oncePer((entry: Entry) => (entry.kind === 'json' ? entry.text : typedText(entry, '')));
+
+const faulty = (message: string): Written => ({ text: undefined, faults: [{ pointer: '', message }] });
+
+/** A keystroke replaces only the entries around one field, so the text of all others is kept. */
+const joinedText = oncePer((entry: Entry): Written => {
+  if (entry.kind === 'json') return writeJson(entry.text);
+  const faults: Violation[] = [];
+  const inner = (step: string | number, value: Entry): string | undefined => {
+    const written = isSet(value) ? compactText(value) : faulty('Needs a value, because later items have one.');
+    for (const { pointer, message } of written.faults) faults.push({ pointer: pointerOf([step]) + pointer, message });
+    return written.text;
+  };
+  const members = entry.kind === 'object' ? entry.members.filter(({ value }) => isSet(value)) : [];
+  const text =
+    entry.kind === 'array'
+      ? `[${sentItems(entry.items).map((item, index) => inner(index, item))}]`
+      : `{${members.map(({ key, value }) => `${JSON.stringify(key)}:${inner(key, value)}`)}}`;
+  return { text: faults.length > 0 ? undefined : text, faults };
+});
+
+function compactText(entry: Entry): Written {
+  if (entry.kind === 'array' || entry.kind === 'object' || entry.kind === 'json') return joinedText(entry);
+  const text = scalarText(entry);
+  if (entry.kind !== 'number' || NUMBER.test(text)) return { text, faults: [] };
+  return faulty('Is not a number as JSON writes one, such as 12, -0.5 or 1e6.');
+}
+
+export const write = (entry: Entry): Written => (isSet(entry) ? compactText(entry) : { text: undefined, faults: [] });
 
 function writeJson(json: string): Written {
   const node = tryJson(json);
-  return node instanceof Error
-    ? { text: undefined, faults: [{ pointer: '', message: node.message }] }
-    : { text: compact(node), faults: [] };
+  return node instanceof Error ? faulty(node.message) : { text: compact(node), faults: [] };
 }
 
 /** The arguments that the draft sends. */
 export function argumentsOf({ root, json }: Draft): Written {
   if (json !== undefined) return writeJson(json);
-  return isSet(root) ? write(root) : { text: '{}', faults: [] };
+  const written = isSet(root) ? write(root) : { text: '{}', faults: [] };
+  // Values that are each valid can together be nested too deeply.
+  const whole = written.text === undefined ? undefined : tryJson(written.text);
+  return whole instanceof Error ? faulty(whole.message) : written;
 }
 
 /**
@@ -183,17 +204,33 @@ export function keepChoices(next: Entry, old: Entry | undefined): Entry {
   };
 }
 
-function typedIn(entry: Entry): string[] {
-  const apart = (entry.others ?? []).flatMap(typedIn);
-  if (entry.kind === 'array') return [...apart, ...entry.items.flatMap(typedIn)];
-  if (entry.kind === 'object')
-    return [...apart, ...[...entry.members, ...(entry.hidden ?? [])].flatMap(({ value }) => typedIn(value))];
-  return entry.kind === 'unset' || entry.kind === 'literal' || !entry.text ? apart : [...apart, entry.text];
+/** How much was typed into an entry, sent or not. */
+interface Typed {
+  values: number;
+  characters: number;
 }
+
+function typedIn(entry: Entry): Typed {
+  const characters = 'text' in entry && entry.kind !== 'literal' ? entry.text.length : 0;
+  const typed = { values: Math.sign(characters), characters };
+  const add = (inner: Entry): void => {
+    const { values, characters } =
+      inner.kind === 'array' || inner.kind === 'object' ? typedWithin(inner) : typedIn(inner);
+    typed.values += values;
+    typed.characters += characters;
+  };
+  entry.others?.forEach(add);
+  if (entry.kind === 'array') entry.items.forEach(add);
+  if (entry.kind === 'object') for (const { value } of entry.members.concat(entry.hidden ?? [])) add(value);
+  return typed;
+}
+
+const typedWithin: (entry: Entry) => Typed = oncePer(typedIn);
 
 /** Whether an edit takes whole values away, as removing an item does, where a keystroke changes one. */
 export function dropsTyped(before: Draft, after: Draft): boolean {
-  const old = typedIn(before.root);
-  const now = typedIn(after.root);
-  return after.json === undefined && now.length < old.length && old.join('').length - now.join('').length > 1;
+  if (after.json !== undefined) return false;
+  const old = typedWithin(before.root);
+  const now = typedWithin(after.root);
+  return now.values < old.values && old.characters - now.characters > 1;
 }

@@ -1,7 +1,7 @@
 import { type Entry, isSet, type Member, memberAt, memberOf } from './draft';
 import { initialOf, openedOf, picksOf } from './initial';
 import { type Slot, shapeOf } from './shape';
-import { type Property, propertiesOf } from './slots';
+import { orderOf, type Property, propertiesOf } from './slots';
 
 export type ObjectEntry = Extract<Entry, { kind: 'object' }>;
 
@@ -10,21 +10,19 @@ const MAX_ROUNDS = 5;
 const propertiesIn = (slot: Slot, entry: Entry): Property[] => propertiesOf(shapeOf(slot, entry), entry);
 
 /**
- * Sets a member. A new one is inserted in the schema's order, so that the order of typing does not affect what is sent.
+ * Sets members, which are given in the schema's order. A new one is inserted in that order, so that the order of typing
+ * does not affect what is sent.
  */
-function put(entry: ObjectEntry, properties: Property[], key: string, value: Entry): ObjectEntry {
-  const at = memberAt(entry, key);
-  if (at >= 0) return { ...entry, members: entry.members.with(at, { key, value }) };
-  const earlier = new Set(
-    properties
-      .slice(
-        0,
-        properties.findIndex((one) => one.key === key),
-      )
-      .map((one) => one.key),
-  );
-  const after = entry.members.findLastIndex((member) => earlier.has(member.key));
-  return { ...entry, members: entry.members.toSpliced(after + 1, 0, { key, value }) };
+function put(entry: ObjectEntry, properties: Property[], given: Member[]): ObjectEntry {
+  const order = orderOf(properties);
+  const members = [...entry.members];
+  const isNew = ({ key }: Member): boolean => memberAt(entry, key) < 0;
+  for (const member of given) if (!isNew(member)) members[memberAt(entry, member.key)] = member;
+  for (const member of given.filter(isNew)) {
+    const position = order.get(member.key) ?? properties.length;
+    members.splice(members.findLastIndex(({ key }) => (order.get(key) ?? position) < position) + 1, 0, member);
+  }
+  return { ...entry, members };
 }
 
 /**
@@ -32,24 +30,29 @@ function put(entry: ObjectEntry, properties: Property[], key: string, value: Ent
  */
 export function withProperty(slot: Slot, entry: ObjectEntry, key: string, value: Entry, prefill: boolean): Entry {
   let before = propertiesIn(slot, entry);
-  let next = put(entry, before, key, value);
+  let next = put(entry, before, [{ key, value }]);
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const after = propertiesIn(slot, next);
-    const had = new Set(before.map((one) => one.key));
-    const has = new Set(after.map((one) => one.key));
-    const fresh = after.filter((one) => !had.has(one.key) && !next.members.some((member) => member.key === one.key));
+    if (after === before) break;
+    const had = orderOf(before);
+    const has = orderOf(after);
+    const held = new Set(next.members.map((member) => member.key));
+    const fresh = after.filter((one) => !had.has(one.key) && !held.has(one.key));
     const leaves = (member: Member): boolean => member.key !== key && had.has(member.key) && !has.has(member.key);
     if (fresh.length === 0 && !next.members.some(leaves)) break;
     const hidden = [...(next.hidden ?? []), ...next.members.filter(leaves)];
     next = {
       ...next,
       members: next.members.filter((member) => !leaves(member)),
-      hidden: hidden.filter((member) => !fresh.some((one) => one.key === member.key)),
+      hidden: hidden.filter((member) => !orderOf(fresh).has(member.key)),
     };
-    for (const property of fresh) {
-      const kept = hidden.findLast((member) => member.key === property.key)?.value ?? initialOf(property, prefill);
-      if (isSet(kept)) next = put(next, after, property.key, kept);
-    }
+    const returning = new Map(hidden.map((member) => [member.key, member.value]));
+    const added = fresh.map((one) => ({ key: one.key, value: returning.get(one.key) ?? initialOf(one, prefill) }));
+    next = put(
+      next,
+      after,
+      added.filter(({ value }) => isSet(value)),
+    );
     before = after;
   }
   return next;
@@ -67,11 +70,14 @@ export function withPick(slot: Slot, entry: Entry, choice: number, picked: numbe
   if (next.kind === 'object' && entry.kind === 'object') {
     const before = propertiesIn(slot, entry);
     const after = propertiesIn(slot, next);
-    for (const { key, schemas, tag } of after) {
-      const common = !tag && schemas[0] && before.some((one) => one.key === key && one.schemas[0] === schemas[0]);
-      const fixed = shapeOf({ schemas, required: false }, memberOf(next, key)).constants.length === 1;
-      if (common && !fixed && memberAt(entry, key) >= 0) next = put(next, after, key, memberOf(entry, key));
-    }
+    const isCarried = ({ key, schemas, tag }: Property): boolean =>
+      !tag &&
+      memberAt(entry, key) >= 0 &&
+      schemas[0] !== undefined &&
+      before[orderOf(before).get(key) ?? -1]?.schemas[0] === schemas[0] &&
+      shapeOf({ schemas, required: false }, memberOf(next, key)).constants.length !== 1;
+    const carried = after.filter(isCarried).map(({ key }) => ({ key, value: memberOf(entry, key) }));
+    next = put(next, after, carried);
   }
   return { ...next, others: [...others.filter((other) => other !== returning), { ...leaving, picks: old }] };
 }

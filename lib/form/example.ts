@@ -97,11 +97,12 @@ function* numbers({ parts }: Shape, variant: number): Generator<string> {
 
 function objectOf(slot: Slot, base: Shape, place: Place, search: Search, wanted: (key: string) => boolean): Entry {
   const members: Member[] = [];
-  const entry: Entry = { kind: 'object', members, picks: picksOf(base) };
+  const filled = (): Entry => ({ kind: 'object', members: [...members], picks: picksOf(base) });
   const inner = { ...place, depth: place.depth + 1 };
   const tried = new Set<string>();
   // Fields that no condition governs come first, and each value can then bring more.
-  for (let shape = base; ; shape = shapeOf(slot, entry)) {
+  for (let shape = base; ; shape = shapeOf(slot, filled())) {
+    const entry = filled();
     const fresh = propertiesOf(shape, entry).filter(
       ({ key, required }) => memberAt(entry, key) < 0 && (required || wanted(key)) && !tried.has(`${required} ${key}`),
     );
@@ -122,7 +123,7 @@ function objectOf(slot: Slot, base: Shape, place: Place, search: Search, wanted:
     const key = name.kind === 'string' ? name.text : (pattern && sampleOf(pattern, 1, variant)) || `key${variant + 1}`;
     members.push({ key, value: exampleFor(extraSlot(base), inner, search) });
   }
-  return entry;
+  return filled();
 }
 
 function arrayOf(shape: Shape, place: Place, search: Search, least: number): Entry {
@@ -143,10 +144,9 @@ function* candidates(slot: Slot, shape: Shape, place: Place, search: Search): Ge
   if (!slot.tag) yield* presets.slice(variant).map(entryOf);
   const rich = depth < RICH_DEPTH;
   switch (shape.type) {
-    case 'enum': {
-      const values = shape.constants.map(({ value }) => entryOf(value));
-      return yield* [...values.slice(variant), ...values];
-    }
+    case 'enum':
+      for (const { value } of shape.constants.slice(variant).concat(shape.constants)) yield entryOf(value);
+      return;
     case 'boolean':
       return yield* [variant === 0, variant !== 0].map((value): Entry => ({ kind: 'literal', text: String(value) }));
     case 'integer':
@@ -175,7 +175,7 @@ function exampleFor(slot: Slot, place: Place, search: Search): Entry {
   const opening = shapeOf(slot, UNSET);
   const nothing: Entry = { kind: 'literal', text: 'null' };
   if (opening.nullable && place.depth > RICH_DEPTH && opening.type === 'object') return nothing;
-  const others = opening.choices[0]?.labels.slice(1).map((_, at) => shapeOf(slot, { kind: 'unset', picks: [at + 1] }));
+  const others = opening.choices[0]?.options.slice(1).map((_, at) => shapeOf(slot, { kind: 'unset', picks: [at + 1] }));
   const shapes = [opening, ...(others ?? [])];
   const nests = ({ type }: Shape): number =>
     Number(place.depth > RICH_DEPTH && (type === 'object' || type === 'array'));

@@ -1,6 +1,8 @@
 import type { JsonNode } from '@/lib/base/json/node';
 import { canonical, compareNumbers, isWhole } from '@/lib/schema/decimal';
 import { resolveRef } from '@/lib/schema/ref';
+import { bareConstantsOf, type Constant, enumOf } from './constants';
+import { oncePer } from './once';
 
 /** Undefined means that only the full validator could tell. */
 type Answer = boolean | undefined;
@@ -24,7 +26,22 @@ const unknownFor =
   (type: string): Rule =>
   (_rule, value) =>
     value.type !== type || undefined;
-const someOption: Rule = (rule, value, ask) => any(rule.items.map((option) => ask(option, value)));
+const plainsOf = oncePer((constants: Constant[]) => constants.map(({ plain }) => plain));
+
+function isAmong(constants: Constant[], value: JsonNode): boolean {
+  // Only numbers and containers need more than their plain value.
+  if (value.type !== 'number' && !value.isContainer) return plainsOf(constants).includes(JSON.parse(value.text));
+  const key = canonical(value);
+  const { number } = value;
+  return constants.some((one) => (number === undefined || one.plain === number) && canonical(one.value) === key);
+}
+
+const someOption: Rule = (rule, value, ask) => {
+  const constants = bareConstantsOf(rule);
+  if (constants && constants.length > MAX_STEPS) return isAmong(constants, value);
+  // Options past MAX_STEPS would not be looked at.
+  return any(rule.items.slice(0, MAX_STEPS + 1).map((option) => ask(option, value)));
+};
 
 const RULES = new Map<string, Rule>(
   Object.entries<Rule>({
@@ -33,7 +50,7 @@ const RULES = new Map<string, Rule>(
         (t) => t === value.type || (t === 'integer' && value.type === 'number' && isWhole(value.text)),
       ),
     const: (rule, value) => canonical(rule) === canonical(value),
-    enum: (rule, value) => rule.items.map(canonical).includes(canonical(value)),
+    enum: (rule, value) => isAmong(enumOf(rule), value),
     required: (rule, value) => value.type !== 'object' || rule.items.every((key) => value.get(key.string ?? '')),
     properties: (rule, value, ask) => all(value.members.map((member) => ask(rule.get(member.key ?? ''), member))),
     items: (rule, value, ask) =>

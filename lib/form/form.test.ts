@@ -1,11 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { controlOf, optionsOf, rootSlot } from './control';
+import { controlOf, rootSlot } from './control';
 import { argumentsOf, draftOf, editableText, memberOf, UNSET, withJson, write } from './draft';
 import { withPick, withProperty } from './edit';
 import { exampleOf } from './example';
 import { CORPUS } from './fixtures/corpus';
 import { openedOf } from './initial';
+import { allOf, optionsOf } from './options';
 import { shapeOf } from './shape';
 import { extraSlot, itemSlot, propertiesOf } from './slots';
 
@@ -154,7 +155,8 @@ describe('controls', () => {
   });
 
   test('a choice between "null" and null, or big integers, stays exact', () => {
-    const ids = (text) => optionsOf(shapeOf({ schemas: slotOf(text).schemas.slice(0, 1) }, UNSET)).map(({ id }) => id);
+    const ids = (text) =>
+      allOf(optionsOf(shapeOf({ schemas: slotOf(text).schemas.slice(0, 1) }, UNSET))).map(({ id }) => id);
     expect(ids('{"enum":["null",null]}')).toEqual(['"null"', 'null']);
     expect(ids('{"enum":[9007199254740992,9007199254740993]}')).toEqual(['9007199254740992', '9007199254740993']);
   });

@@ -24,10 +24,11 @@ export const picksOf = (shape: Shape): number[] | undefined =>
 
 function filledObject(slot: Slot, picks: number[] | undefined, walk: Walk): Entry {
   const members: Member[] = [];
-  const entry: Entry = { kind: 'object', members, picks };
+  const filled = (): Entry => ({ kind: 'object', members: [...members], picks });
   const done = new Set<string>();
   // An initial value can satisfy a condition that adds more fields, so repeat until none is added.
   for (let round = 0; round < MAX_ROUNDS; round++) {
+    const entry = filled();
     const fresh = propertiesOf(shapeOf(slot, entry), entry).filter(({ key }) => !done.has(key));
     if (fresh.length === 0) break;
     const conditional =
@@ -38,7 +39,7 @@ function filledObject(slot: Slot, picks: number[] | undefined, walk: Walk): Entr
       if (value.kind !== 'unset') members.push({ key: property.key, value });
     }
   }
-  return entry;
+  return filled();
 }
 
 function empty(slot: Slot, shape: Shape, walk: Walk): Entry {

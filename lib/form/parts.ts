@@ -2,13 +2,9 @@ import { type JsonNode, parseJson } from '@/lib/base/json/node';
 import { compact } from '@/lib/base/json/write';
 import { canonical } from '@/lib/schema/decimal';
 import { resolveRef } from '@/lib/schema/ref';
+import { type Constant, constantOf, enumOf } from './constants';
 import { typesOf } from './fits';
-
-/** One member of an enum. */
-export interface Constant {
-  value: JsonNode;
-  title?: string;
-}
+import { oncePer } from './once';
 
 const TYPES = ['string', 'integer', 'number', 'boolean', 'object', 'array', 'null'];
 /** Keywords that imply a type, for a schema that has no `type`. */
@@ -38,8 +34,15 @@ export function partsOf(schemas: JsonNode[], seen = new Set<JsonNode>()): JsonNo
 }
 
 /** The keyword's value in each part that has it, outermost first. */
-export const every = (parts: JsonNode[], keyword: string): JsonNode[] =>
-  parts.flatMap((part) => part.get(keyword) ?? []);
+export function every(parts: JsonNode[], keyword: string): JsonNode[] {
+  const values: JsonNode[] = [];
+  for (const part of parts) {
+    const value = part.get(keyword);
+    if (value) values.push(value);
+  }
+  return values;
+}
+
 export const first = (parts: JsonNode[], keyword: string): JsonNode | undefined => every(parts, keyword)[0];
 
 /** Whether a schema allows no value: `false`, or `{"not": {}}` as Go and zod write it. */
@@ -69,20 +72,22 @@ export function typesIn(parts: JsonNode[]): string[] {
 
 function listed(part: JsonNode): Constant[] | undefined {
   const only = part.get('const');
-  if (only) return [{ value: only, title: part.get('title')?.string }];
-  if (part.get('type')?.string === 'null') return [{ value: parseJson('null') }];
-  const names = (part.get('enumNames') ?? part.get('x-enumNames'))?.items;
+  if (only) return [constantOf(only, part.get('title')?.string)];
+  if (part.get('type')?.string === 'null') return [constantOf(parseJson('null'))];
   const values = part.get('enum');
-  return values?.type === 'array'
-    ? values.items.map((value, at) => ({ value, title: names?.[at]?.string }))
-    : undefined;
+  return values?.type === 'array' ? enumOf(values) : undefined;
 }
+
+/** For a list of values, the function that keeps only those of another list. */
+const within = oncePer((list: Constant[]) => {
+  const allowed = new Set(list.map(({ value }) => canonical(value)));
+  return oncePer((other: Constant[]) => other.filter(({ value }) => allowed.has(canonical(value))));
+});
 
 /** The values that all parts list, if any part lists values. */
 export function constantsIn(parts: JsonNode[], more: Constant[][] = []): Constant[] | undefined {
   const [list, ...rest] = [...more, ...parts.map(listed).filter((one) => one !== undefined)];
-  const allowed = rest.map((other) => new Set(other.map(({ value }) => canonical(value))));
-  return list?.filter(({ value }) => allowed.every((set) => set.has(canonical(value))));
+  return list && rest.reduce((common, other) => within(other)(common), list);
 }
 
 /** The one value that the parts allow for a property, if they allow just one. */

@@ -1,8 +1,10 @@
 import { type JsonNode, parseJson } from '@/lib/base/json/node';
 import { resolveRef } from '@/lib/schema/ref';
-import { type Entry, isSet, memberOf, write } from './draft';
+import { type Constant, constantOf } from './constants';
+import { type Entry, isSet, memberOf, tryJson, write } from './draft';
 import { fits } from './fits';
-import { type Constant, constantsIn, every, partsOf, typesIn } from './parts';
+import { oncePer } from './once';
+import { constantsIn, every, partsOf, typesIn } from './parts';
 import { holds, likeliestOption, unionOf } from './union';
 
 /** A place for a value, and every schema that applies there. */
@@ -14,7 +16,7 @@ export interface Slot {
 }
 
 interface Choice {
-  labels: string[];
+  options: { label: string }[];
   picked: number;
 }
 
@@ -38,32 +40,34 @@ export interface Shape {
 const NULL_VALUE = parseJson('null');
 
 /** The entry's value for testing conditions, without the members that are not valid JSON yet. */
-function validPartOf(entry: Entry): JsonNode | undefined {
-  const whole = write(entry).text;
-  if (whole !== undefined) return parseJson(whole);
-  if (entry.kind !== 'object') return undefined;
-  const members = entry.members.filter(({ value }) => write(value).text !== undefined);
-  return parseJson(write({ kind: 'object', members }).text ?? '{}');
-}
+const validPartOf = oncePer((entry: Entry): JsonNode | undefined => {
+  const isValid = (value: Entry): boolean => write(value).text !== undefined;
+  const valid: Entry =
+    entry.kind === 'object' && !isValid(entry)
+      ? { kind: 'object', members: entry.members.filter(({ value }) => isValid(value)) }
+      : entry;
+  const { text } = write(valid);
+  const node = text === undefined ? undefined : tryJson(text);
+  return node instanceof Error ? undefined : node;
+});
 
-/** The entries of `dependencies`, `dependentSchemas` and `dependentRequired` whose property is set. */
-export const dependentsOf = (parts: JsonNode[], entry: Entry): JsonNode[] =>
-  ['dependencies', 'dependentSchemas', 'dependentRequired']
-    .flatMap((keyword) => every(parts, keyword))
-    .flatMap((rules) => rules.members.filter(({ key }) => isSet(memberOf(entry, key ?? ''))));
+const DEPENDENCY_KEYWORDS = ['dependencies', 'dependentSchemas', 'dependentRequired'];
+
+/** The entries of those keywords whose property is set. */
+export function dependentsOf(parts: JsonNode[], entry: Entry): JsonNode[] {
+  if (entry.kind !== 'object') return [];
+  return DEPENDENCY_KEYWORDS.flatMap((keyword) => every(parts, keyword)).flatMap((rules) =>
+    rules.members.filter(({ key }) => isSet(memberOf(entry, key ?? ''))),
+  );
+}
 
 export function shapeOf({ schemas, tag }: Slot, entry: Entry): Shape {
   const seen = new Set<JsonNode>();
   const parts = partsOf(schemas, seen);
   const undecided: JsonNode[] = [];
   const choices: Choice[] = [];
-  const lists: Constant[][] = tag ? [[{ value: tag }]] : [];
+  const lists: Constant[][] = tag ? [[constantOf(tag)]] : [];
   const tags = new Map<string, JsonNode>();
-  let known: { value: JsonNode | undefined } | undefined;
-  const value = (): JsonNode | undefined => {
-    known ??= { value: validPartOf(entry) };
-    return known.value;
-  };
   const add = (schema: JsonNode | undefined): void => {
     for (const part of partsOf(schema ? [schema] : [], seen)) parts.push(part);
   };
@@ -71,7 +75,7 @@ export function shapeOf({ schemas, tag }: Slot, entry: Entry): Shape {
     if (options.length < 2) return 0;
     const kept = entry.picks?.[choices.length] ?? -1;
     const picked = options[kept] && holds(options[kept].types, entry) ? kept : guess();
-    choices.push({ labels: options.map(({ label }) => label), picked });
+    choices.push({ options, picked });
     return picked;
   };
 
@@ -85,7 +89,7 @@ export function shapeOf({ schemas, tag }: Slot, entry: Entry): Shape {
         const option =
           union.options[
             choose(union.options, () =>
-              likeliestOption(union.options, entry, value(), entry.formerPicks?.[choices.length]),
+              likeliestOption(union.options, entry, validPartOf(entry), entry.formerPicks?.[choices.length]),
             )
           ];
         if (option?.tag) tags.set(option.tag.key, option.tag.value);
@@ -93,7 +97,7 @@ export function shapeOf({ schemas, tag }: Slot, entry: Entry): Shape {
       }
     }
     const test = part.get('if');
-    const held = test && value();
+    const held = test && validPartOf(entry);
     if (held) {
       const met = fits([test], held);
       if (met === undefined) undecided.push(...every([part], 'then'), ...every([part], 'else'));

@@ -1,16 +1,42 @@
 import type { JsonNode } from '@/lib/base/json/node';
 import { draftOf } from '@/lib/schema/dialect';
-import type { Entry } from './draft';
-import { atLeast, atMost, every, first, isFalse, keysIn } from './parts';
+import { type Entry, type Member, positionsIn, UNSET } from './draft';
+import { oncePer, sameItems } from './once';
+import { atLeast, atMost, every, first, isFalse } from './parts';
 import { dependentsOf, type Shape, type Slot } from './shape';
 
 export interface Property extends Slot {
   key: string;
 }
 
-/** The properties that an object's form shows, in the schema's order. */
+/** For the first part of a shape, its properties as they were last worked out, and all that they followed from. */
+const latest = new WeakMap<JsonNode, { from: unknown[]; properties: Property[] }>();
+
+/** The properties that an object's form shows, in the schema's order. It is the same array while they stay the same. */
 export function propertiesOf(shape: Shape, entry: Entry): Property[] {
-  const lists = [...every(shape.parts, 'required'), ...dependentsOf(shape.parts, entry)];
+  const dependents = dependentsOf(shape.parts, entry);
+  const [owner] = shape.parts;
+  const from = [...shape.parts, '', ...shape.undecided, '', ...dependents, ...[...shape.tags].flat()];
+  const last = owner && latest.get(owner);
+  if (last && sameItems(last.from, from)) return last.properties;
+  const properties = readProperties(shape, dependents);
+  if (owner) latest.set(owner, { from, properties });
+  return properties;
+}
+
+/** The position of each property, by its key. */
+export const orderOf = oncePer((properties: Property[]) => new Map(properties.map(({ key }, at) => [key, at])));
+
+/** The members that no property shows, and so get rows of their own, with their positions. */
+export function undeclaredIn(entry: Entry, properties: Property[]): [number, Member][] {
+  if (entry.kind !== 'object') return [];
+  const order = orderOf(properties);
+  const positions = positionsIn(entry);
+  return [...entry.members.entries()].filter(([at, { key }]) => !order.has(key) || positions.get(key) !== at);
+}
+
+function readProperties(shape: Shape, dependents: JsonNode[]): Property[] {
+  const lists = [...every(shape.parts, 'required'), ...dependents];
   const required = new Set([
     ...shape.tags.keys(),
     ...lists.flatMap(({ items }) => items.flatMap((key) => key.string ?? [])),
@@ -58,7 +84,10 @@ export function extraSlot(shape: Shape): Slot {
 export function offersNewKeys(shape: Shape): boolean {
   if (patternsOf(shape).length > 0) return true;
   const extras = extrasOf(shape);
-  return !extras.some(isFalse) && (extras.length > 0 || keysIn(shape.parts).length === 0);
+  return (
+    !extras.some(isFalse) &&
+    (extras.length > 0 || every(shape.parts, 'properties').every(({ members }) => members.length === 0))
+  );
 }
 
 function tupleIn(part: JsonNode): { positions: JsonNode[]; rest?: JsonNode } {
@@ -70,6 +99,12 @@ function tupleIn(part: JsonNode): { positions: JsonNode[]; rest?: JsonNode } {
 /** How many positions have a schema of their own. */
 export const tupleLength = (shape: Shape): number =>
   shape.parts.reduce((most, part) => Math.max(most, tupleIn(part).positions.length), 0);
+
+/** An array's rows: its items, and any positions of a tuple that have none yet. */
+export function itemsOf(shape: Shape, entry: Entry): Entry[] {
+  const held = entry.kind === 'array' ? entry.items : [];
+  return Array.from({ length: Math.max(tupleLength(shape), held.length) }, (_, at) => held[at] ?? UNSET);
+}
 
 export function itemSlot(shape: Shape, index: number): Slot {
   const schemas = shape.parts.map(tupleIn).flatMap(({ positions, rest }) => positions[index] ?? rest ?? []);

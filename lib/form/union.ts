@@ -1,9 +1,11 @@
 import { type JsonNode, parseJson } from '@/lib/base/json/node';
 import { canonical } from '@/lib/schema/decimal';
 import { refOf } from '@/lib/schema/ref';
+import { bareConstantsOf, type Constant, constantOf } from './constants';
 import { type Entry, isNull, isSet } from './draft';
 import { fits } from './fits';
-import { type Constant, constantAt, constantsIn, first, isFalse, keysIn, partsOf, plainText, typesIn } from './parts';
+import { oncePer } from './once';
+import { constantAt, constantsIn, first, isFalse, keysIn, partsOf, plainText, typesIn } from './parts';
 
 export interface Option {
   label: string;
@@ -18,7 +20,6 @@ export interface Option {
 export type Union = { constants: Constant[] } | { options: Option[] };
 
 const DESCRIBING = ['type', 'properties', 'items', 'prefixItems', 'const', 'enum', 'anyOf', 'oneOf', '$ref'];
-const unions = new WeakMap<JsonNode, Union>();
 
 const nameOf = (ref: string | undefined): string | undefined => ref?.split(/[/#]/).at(-1) || undefined;
 
@@ -41,6 +42,8 @@ function labelOf(schema: JsonNode, parts: JsonNode[], tag: JsonNode | undefined)
 }
 
 function read(list: JsonNode): Union {
+  const bare = bareConstantsOf(list);
+  if (bare) return { constants: bare };
   const owner = list.parent as JsonNode;
   // An option may refer back to the schema that lists it, so that schema counts as seen.
   const all = list.items
@@ -50,7 +53,7 @@ function read(list: JsonNode): Union {
   if (lists.length > 0 && lists.every((values) => values !== undefined)) {
     const titled = (values: Constant[], at: number): Constant[] =>
       values.length === 1
-        ? values.map((one) => ({ ...one, title: one.title ?? all[at]?.schema.get('title')?.string }))
+        ? values.map((one) => constantOf(one.value, one.title ?? all[at]?.schema.get('title')?.string))
         : values;
     return { constants: lists.flatMap(titled) };
   }
@@ -68,18 +71,14 @@ function read(list: JsonNode): Union {
     const tag = key !== undefined && value ? { key, value } : undefined;
     return { label: labelOf(schema, parts, value), schema, types: typesIn(parts), keys: keysIn(parts), tag };
   });
-  const labels = options.map(({ label }) => label);
-  const distinct = (label: string, at: number): string =>
-    labels.indexOf(label) === labels.lastIndexOf(label) ? label : `${label} #${at + 1}`;
+  const counts = new Map<string, number>();
+  for (const { label } of options) counts.set(label, (counts.get(label) ?? 0) + 1);
+  const distinct = (label: string, at: number): string => (counts.get(label) === 1 ? label : `${label} #${at + 1}`);
   return { options: options.map((option, at) => ({ ...option, label: distinct(option.label, at) })) };
 }
 
 /** Reads the list of an `anyOf` or `oneOf`. */
-export function unionOf(list: JsonNode): Union {
-  const union = unions.get(list) ?? read(list);
-  unions.set(list, union);
-  return union;
-}
+export const unionOf: (list: JsonNode) => Union = oncePer(read);
 
 /** Whether the entry is something that a control for one of these types can hold. */
 export function holds(types: string[], entry: Entry): boolean {
@@ -97,7 +96,7 @@ export function likeliestOption(options: Option[], entry: Entry, value: JsonNode
     if (!value) return 0;
     const held = tag && value.get(tag.key);
     const tagged = held && canonical(held) === canonical(tag.value);
-    const known = value.members.filter(({ key }) => keys.includes(key ?? '')).length / (value.members.length + 1);
+    const known = keys.filter((key) => value.get(key)).length / (value.members.length + 1);
     return (tagged ? 4 : 0) + (fits([schema], value) === false ? 0 : 2) + known;
   });
   const best = scores.reduce((a, b) => Math.max(a, b));

@@ -45,6 +45,8 @@ export interface CatalogView {
   failure?: string;
   cache?: CacheHint;
   changes: CatalogChange[];
+  /** Set on a part that others follow. */
+  hasMore?: true;
 }
 
 const MAX_TEXT = 100_000;

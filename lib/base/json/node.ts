@@ -28,6 +28,9 @@ const TYPES: Record<number, JsonType> = {
   110: 'null',
 };
 const SHORT_STRING = 32;
+/** An object with more members than this gets an index, so that looking each of them up is not quadratic. */
+const FEW_MEMBERS = 200;
+const indexes = new WeakMap<JsonNode, Map<string | undefined, JsonNode>>();
 
 interface Source {
   bytes: Uint8Array;
@@ -200,6 +203,10 @@ export class JsonNode {
   private member(key: string): JsonNode | undefined {
     if (this.source.bytes[this.start] !== OPEN_OBJECT) return undefined;
     const { children } = this;
+    if (children.length > FEW_MEMBERS) {
+      if (!indexes.has(this)) indexes.set(this, new Map(children.map((child) => [child.key, child])));
+      return indexes.get(this)?.get(key);
+    }
     for (let at = children.length - 1; at >= 0; at--) {
       const own = (children[at] as JsonNode).key as string;
       if (own.length === key.length && own === key) return children[at];

@@ -1,8 +1,10 @@
 export type Steps = readonly (string | number)[];
 
+export const pointerStepOf = (step: string | number): string =>
+  typeof step === 'number' || !/[~/]/.test(step) ? `/${step}` : `/${step.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+
 /** A JSON Pointer (RFC 6901), such as `/ship_to/zip`. */
-export const pointerOf = (steps: Steps): string =>
-  steps.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+export const pointerOf = (steps: Steps): string => steps.map(pointerStepOf).join('');
 
 export const stepsOf = (pointer: string): string[] =>
   pointer

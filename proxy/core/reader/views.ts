@@ -9,6 +9,7 @@ import { findingsView, itemMarks } from '@/lib/findings/view';
 import type { BodyRef } from '@/lib/recording/call';
 import { authView } from '@/lib/views/auth';
 import { type CallView, callView, runsOf } from '@/lib/views/call';
+import { partOf } from '@/lib/views/catalog-parts';
 import { contentsOf } from '@/lib/views/content';
 import { detailView } from '@/lib/views/detail';
 import { catalogView, overviewOf, summaryOf } from '@/lib/views/overview';
@@ -52,7 +53,7 @@ export function coreViews(db: Database, openRecordings: OpenRecordings, ruleRunn
     summary: (input) => summaryOf(open(input)),
     overview: (input) => overviewOf(open(input)),
     auth: (input) => authView(open(input)),
-    catalog: (input) => catalogView(open(input), input.kind),
+    catalog: (input) => partOf(catalogView(open(input), input.kind), input.part),
     runs(input) {
       const isOwn = (subject: string): boolean =>
         input.subject.includes(subject) || Boolean(input.template && matchTemplate(input.template, subject));

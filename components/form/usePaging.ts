@@ -1,0 +1,64 @@
+import { createContext, useMemo, useState } from 'react';
+import { outlineOf, type Row } from '@/lib/form/outline';
+import {
+  FIRST_PAGE,
+  keeping,
+  MOST_UNPAGED,
+  type Page,
+  type Paging,
+  pageOf,
+  revealing,
+  rowsAt,
+} from '@/lib/form/paging';
+import type { SchemaForm } from './useSchemaForm';
+
+/** The ids of the rows to draw. Undefined in a form that is short enough to draw whole. */
+export const DrawnContext = createContext<Set<string> | undefined>(undefined);
+/** Has a row that the same edit adds drawn, whichever page it falls on. */
+export const RevealContext = createContext<(row: string) => void>(() => {});
+
+export interface Paged {
+  rows: Row[];
+  /** The rows with an error or a hint. */
+  problems: Set<Row>;
+  paging: Paging;
+  page: Page;
+  setPaging(paging: Paging): void;
+}
+
+interface FormPaging {
+  paged?: Paged;
+  reveal(row: string): void;
+  /** Call it with each edit. */
+  keepDrawn(): void;
+}
+
+export function usePaging({ slot, draft, errors, hints, refusals }: SchemaForm): FormPaging {
+  const rows = useMemo(() => outlineOf(slot, draft.root), [slot, draft.root]);
+  const [paging, setPaging] = useState(FIRST_PAGE);
+  const [wanted, reveal] = useState<string>();
+  const [handled, setHandled] = useState(refusals);
+  const isLong = rows.length > MOST_UNPAGED;
+  const pointers = isLong ? [...errors, ...hints].map(({ pointer }) => pointer) : [];
+  const problems = rowsAt(rows, pointers);
+  const page = isLong ? pageOf(rows, paging, problems) : undefined;
+
+  if (!isLong && paging !== FIRST_PAGE) setPaging(FIRST_PAGE);
+  if (wanted !== undefined) {
+    reveal(undefined);
+    if (page) setPaging(revealing(rows, paging, problems, wanted));
+  }
+  // A refused Run must show its reasons.
+  if (handled !== refusals) {
+    setHandled(refusals);
+    if ([...problems].some(({ id }) => !page?.drawn.has(id))) setPaging({ ...FIRST_PAGE, only: 'problems' });
+  }
+
+  return {
+    paged: page && { rows, problems, paging, page, setPaging },
+    reveal,
+    keepDrawn() {
+      if (page && page.listed.length < rows.length) setPaging(keeping(paging, page.own));
+    },
+  };
+}

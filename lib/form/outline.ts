@@ -1,0 +1,74 @@
+import { pointerStepOf } from '@/lib/base/json/path';
+import { controlOf } from './control';
+import { type Entry, isSet, positionsIn, UNSET } from './draft';
+import { sameItems } from './once';
+import { type Shape, type Slot, shapeOf } from './shape';
+import { extraSlot, itemSlot, itemsOf, propertiesOf, tupleLength, undeclaredIn } from './slots';
+
+/** One field of a form, drawn or not. */
+export interface Row {
+  /** Its JSON Pointer, except that an undeclared key, which can be retyped or repeated, goes by its position. */
+  id: string;
+  pointer: string;
+  slot: Slot;
+  entry: Entry;
+  /** How many of the rows that follow are inside it. */
+  inner: number;
+}
+
+type Place = Omit<Row, 'inner'>;
+
+export const rowIdOf = (parent: string, step: string | number): string => parent + pointerStepOf(step);
+/** No pointer has `~k`. */
+export const undeclaredRowIdOf = (parent: string, position: number): string => `${parent}/~k${position}`;
+export const parentOf = (idOrPointer: string): string => idOrPointer.slice(0, idOrPointer.lastIndexOf('/'));
+
+/** Whether the row itself holds something that is sent. An object or an array with rows leaves that to them. */
+export const isSent = ({ entry, inner }: Row): boolean =>
+  inner === 0 ? isSet(entry) : entry.kind === 'object' && !entry.members.some(({ value }) => isSet(value));
+
+function placesIn({ id, pointer, entry }: Place, shape: Shape): Place[] {
+  const place = (step: string | number, slot: Slot, value: Entry): Place => {
+    const inner = rowIdOf(pointer, step);
+    return { id: id === pointer ? inner : rowIdOf(id, step), pointer: inner, slot, entry: value };
+  };
+  if (shape.type === 'array') {
+    const fixed = tupleLength(shape);
+    const rest = itemSlot(shape, fixed);
+    return itemsOf(shape, entry).map((item, at) => place(at, at < fixed ? itemSlot(shape, at) : rest, item));
+  }
+  const members = entry.kind === 'object' ? entry.members : [];
+  const positions = positionsIn(entry);
+  const properties = propertiesOf(shape, entry);
+  const extra = extraSlot(shape);
+  return [
+    ...properties.map((slot) => place(slot.key, slot, members[positions.get(slot.key) ?? -1]?.value ?? UNSET)),
+    ...undeclaredIn(entry, properties).map(([at, { key, value }]) => ({
+      ...place(key, extra, value),
+      id: undeclaredRowIdOf(id, at),
+    })),
+  ];
+}
+
+/** A keystroke replaces only the entries around one field, so the rows within all others are kept. */
+const known = new WeakMap<Entry, { place: Place; rows: Row[] }>();
+
+function rowsWithin(place: Place, depth: number): Row[] {
+  const { id, pointer, slot, entry } = place;
+  const last = known.get(entry);
+  if (last?.place.id === id && last.place.pointer === pointer && sameItems(last.place.slot.schemas, slot.schemas))
+    return last.rows;
+  const shape = shapeOf(slot, entry);
+  const control = controlOf(slot, shape, entry, depth);
+  const rows: Row[] = [];
+  for (const each of control === 'object' || control === 'array' ? placesIn(place, shape) : []) {
+    const inner = each.entry.kind === 'object' || each.entry.kind === 'array' ? rowsWithin(each, depth + 1) : [];
+    rows.push({ id: each.id, pointer: each.pointer, slot: each.slot, entry: each.entry, inner: inner.length });
+    for (const row of inner) rows.push(row);
+  }
+  known.set(entry, { place, rows });
+  return rows;
+}
+
+/** Every field of a form, from top to bottom. */
+export const outlineOf = (slot: Slot, root: Entry): Row[] => rowsWithin({ id: '', pointer: '', slot, entry: root }, 0);
