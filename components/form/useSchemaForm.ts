@@ -49,6 +49,9 @@ export interface SchemaForm {
 /** Hints wait for a pause in typing, so that a half-typed date is not flagged. */
 const HINT_DELAY_MS = 600;
 
+/** After this pause in typing the arguments are validated unseen, so that Run need not wait for it. */
+const AHEAD_DELAY_MS = 200;
+
 const violationsOf = ({ verdict, failure }: Reply): Violation[] =>
   failure ? [{ pointer: '', message: failure }] : (verdict?.violations ?? []);
 
@@ -105,8 +108,28 @@ export function useSchemaForm(options: SchemaFormOptions): SchemaForm {
     };
   }, [hasFormats, schema, slot, text]);
 
+  const ahead = useRef<{ slot: Slot; text: string; reply: Reply }>(undefined);
+  useEffect(() => {
+    if (schema === undefined || text === undefined) return;
+    const stale = new AbortController();
+    const timer = setTimeout(async () => {
+      const reply = await askWorker({ kind: 'examine', schema, text }, stale.signal);
+      if (reply.verdict) ahead.current = { slot, text, reply };
+    }, AHEAD_DELAY_MS);
+    return () => {
+      clearTimeout(timer);
+      stale.abort();
+    };
+  }, [schema, slot, text]);
+
+  function examine(): Reply | Promise<Reply> {
+    if (schema === undefined || text === undefined) return {};
+    const known = ahead.current;
+    return known?.slot === slot && known.text === text ? known.reply : askWorker({ kind: 'examine', schema, text });
+  }
+
   async function check(): Promise<string | undefined> {
-    const reply = schema === undefined || text === undefined ? {} : await askWorker({ kind: 'examine', schema, text });
+    const reply = await examine();
     const passed = text !== undefined && violationsOf(reply).length === 0;
     if (reply.verdict && reply.verdict.unchecked !== warning) setWarned({ slot, warning: reply.verdict.unchecked });
     setShown(passed ? undefined : { slot, text, reply });

@@ -2,6 +2,7 @@ import { Ban, Play } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { FindingsOn } from '@/components/findings/FindingsOn';
 import { Status } from '@/components/status/Status';
+import { AfterPaint } from '@/components/ui/AfterPaint';
 import { Boundary } from '@/components/ui/Boundary';
 import { Button } from '@/components/ui/Button';
 import { Empty } from '@/components/ui/Empty';
@@ -178,7 +179,9 @@ export function ResultPane(props: ResultPaneProps): ReactNode {
         )}
       </section>
       {shown && (
-        <FindingsOn recording={recording} row={{ seq: shown.seq, grain: 'calls' }} className="border-t px-3 py-1" />
+        <AfterPaint key={shown.seq}>
+          <FindingsOn recording={recording} row={{ seq: shown.seq, grain: 'calls' }} className="border-t px-3 py-1" />
+        </AfterPaint>
       )}
       <div className="flex shrink-0 flex-wrap items-center border-t pr-2 text-xs empty:hidden">
         <RunHistory runs={runs} current={shown?.seq} onRestore={onRestore} />

@@ -1,6 +1,7 @@
 import { BookOpen, Keyboard, PanelLeft, Search, SunMoon } from 'lucide-react';
 import { type ReactNode, useEffect, useId, useRef } from 'react';
 import { FEATURES } from '@/components/features';
+import { AfterPaint } from '@/components/ui/AfterPaint';
 import { Button } from '@/components/ui/Button';
 import { Menu } from '@/components/ui/Menu';
 import type { ServerView } from '@/lib/api/server';
@@ -41,14 +42,25 @@ function PageTools(): ReactNode {
   );
 }
 
+const SECTIONS = FEATURES.flatMap(({ SidebarSection }) => SidebarSection ?? []);
+
+/** The servers come first. The other sections have yet to fetch what they list. */
 const Sections = ({ servers }: { servers: ServerView[] }): ReactNode =>
-  FEATURES.map(({ SidebarSection }, index) => SidebarSection && <SidebarSection key={index} servers={servers} />);
+  SECTIONS.map((Section, index) =>
+    index === 0 ? (
+      <Section key={index} servers={servers} />
+    ) : (
+      <AfterPaint key={index}>
+        <Section servers={servers} />
+      </AfterPaint>
+    ),
+  );
 
 export function Sidebar({ servers }: { servers: ServerView[] }): ReactNode {
   return (
     <aside className="flex min-h-0 flex-1 flex-col overflow-y-auto bg-panel">
       <Sections servers={servers} />
-      <div className="flex shrink-0 flex-wrap items-center justify-between border-t p-1 text-xs">
+      <div className="mt-auto flex shrink-0 flex-wrap items-center justify-between border-t p-1 text-xs">
         <PageTools />
       </div>
     </aside>

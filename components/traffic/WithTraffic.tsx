@@ -1,5 +1,6 @@
 import { ChevronUp } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from 'react';
+import { AfterPaint } from '@/components/ui/AfterPaint';
 import { Boundary } from '@/components/ui/Boundary';
 import { Button } from '@/components/ui/Button';
 import { Loading } from '@/components/ui/Loading';
@@ -92,7 +93,9 @@ export function WithTraffic({ id, together, children }: WithTrafficProps): React
                 className={`flex min-h-0 flex-1 flex-col ${listFills && row ? 'mr-[40%] narrow:mr-0 narrow:mb-[60vh]' : ''}`}
               >
                 <Boundary>
-                  <TrafficPane together={together} onCompose={setComposing} onFold={() => fold(true)} />
+                  <AfterPaint>
+                    <TrafficPane together={together} onCompose={setComposing} onFold={() => fold(true)} />
+                  </AfterPaint>
                 </Boundary>
               </div>
             )}

@@ -3,6 +3,7 @@ import { useEffect, useState } from 'react';
 import { NEWS_PROTOCOL, type News } from '@/lib/api/server';
 import type { ViewName } from '@/lib/api/views';
 import { token } from './api';
+import { painted } from './painted';
 import { queryClient } from './queries';
 
 /** The one view that is not refreshed as frames arrive, because it shows a single frame. */
@@ -15,8 +16,6 @@ const FLOOD_GAP_MS = 100;
 const BURST = 2;
 
 const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
-/** Resolves after the next paint, since a task queued in an animation frame runs after that frame is painted. */
-const painted = (): Promise<void> => new Promise(requestAnimationFrame).then(() => sleep(0));
 
 let round: Promise<void> | undefined;
 
