@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { ConnectionProblem } from '@/components/servers/ConnectionProblem';
 import { FailedConnection } from '@/components/servers/FailedConnection';
+import { HeldRerun } from '@/components/servers/HeldRerun';
 import { NotConnected } from '@/components/servers/NotConnected';
 import { ServerTools } from '@/components/servers/ServerTools';
 import { WithTraffic } from '@/components/traffic/WithTraffic';
@@ -59,6 +60,7 @@ export function Sections({ recording, target, summary, error }: SectionsProps): 
   return (
     <>
       {server && (summary || error) && !showsFailure && <ConnectionProblem server={server} />}
+      {server && <HeldRerun server={server} />}
       <div className="toolbar justify-between">
         <Tabs label="Sections" tabs={tabs} value={tab.id} onChange={(next) => showTab(next)} />
         {server && <ServerTools server={server} summary={summary} />}

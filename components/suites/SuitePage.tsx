@@ -1,6 +1,7 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { FormScope } from '@/components/form/FormScope';
 import { ConnectionProblem } from '@/components/servers/ConnectionProblem';
+import { HeldRerun } from '@/components/servers/HeldRerun';
 import { ProblemNotice } from '@/components/status/ProblemNotice';
 import { WithTraffic } from '@/components/traffic/WithTraffic';
 import { Boundary } from '@/components/ui/Boundary';
@@ -74,6 +75,7 @@ function Loaded({ file, suite, last }: { file: string; suite: SuiteView; last: S
       <FormScope className="flex min-h-0 flex-1 flex-col">
         <SuiteHeader suite={suite} results={results} run={run} dirty={source.dirty} />
         {server && <ConnectionProblem server={server} />}
+        {server && <HeldRerun server={server} />}
         {isOwnProblem && results.error && <ProblemNotice problem={results.error} className="mx-2 mb-1" />}
         <WithTraffic id="suite">
           <Split

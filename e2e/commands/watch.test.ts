@@ -1,58 +1,13 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { connectTo, eventually, until, useLoupe, useScratch } from '../drivers/api';
+import { connectTo, eventually, useLoupe, useScratch } from '../drivers/api';
+import { source, watchedIn } from '../drivers/watched';
 import { scripted } from '../servers/scripted';
 
 const loupe = useLoupe();
 const scratch = useScratch();
-
-/** A server whose one tool runs `onCall`, and whose description is its version. */
-const source = (version: string, onCall = '', onStart = '') => `
-import fs from 'node:fs';
-import { createInterface } from 'node:readline';
-${onStart}
-createInterface({ input: process.stdin }).on('line', (line) => {
-  const { id, method } = JSON.parse(line);
-  if (method === 'tools/call') { ${onCall} }
-  const result = {
-    initialize: { protocolVersion: '2025-11-25', capabilities: { tools: {} }, serverInfo: { name: 'a', version: '1' } },
-    'tools/list': { tools: [{ name: 'add', description: 'version ${version}', inputSchema: { type: 'object' } }] },
-    'tools/call': { content: [] },
-  }[method];
-  if (id) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: result ?? {} }));
-});`;
-
-async function watched(files: Record<string, string>, script: string, settings = {}) {
-  const cwd = scratch();
-  const write = (name: string, text: string): void => {
-    mkdirSync(dirname(join(cwd, name)), { recursive: true });
-    writeFileSync(join(cwd, name), text);
-  };
-  for (const [name, text] of Object.entries(files)) write(name, text);
-  const config = { transport: 'stdio', command: process.execPath, args: [script], protocol: 'legacy' } as const;
-  const server = await connectTo(loupe, { ...config, args: [script], cwd, watch: true, ...settings });
-  await server.listed();
-  const notes = async (pattern: RegExp) =>
-    (await server.texts('kind:lifecycle')).map((text) => JSON.parse(text).message).filter((note) => pattern.test(note));
-  async function callAndRerun(): Promise<void> {
-    const call = { method: 'tools/call', item: 'add' };
-    await server.act('servers/rerun', { ...call, on: true });
-    const { seq } = await server.act<{ seq: number }>('calls/start', { ...call, params: '{"name":"add"}' });
-    await server.callReaches(seq);
-  }
-  return {
-    server,
-    write,
-    notes,
-    callAndRerun,
-    read: (name: string) => readFileSync(join(cwd, name), 'utf8'),
-    runs: (version: string) => until(async () => (await server.texts()).join().includes(`version ${version}`)),
-    calls: () => server.statuses('method:tools/call'),
-    edit: async (change: object) => server.act('servers/update', { config: { ...(await server.state()), ...change } }),
-  };
-}
+const watched = watchedIn(loupe, scratch);
 
 test.concurrent("what a call writes beside the source restarts nothing, and the author's save reruns it once", async () => {
   const adds = `fs.appendFileSync('todos.json', 'x'); fs.writeFileSync('made' + id + '.js', '');`;
@@ -65,13 +20,11 @@ test.concurrent("what a call writes beside the source restarts nothing, and the 
   expect(project.read('todos.json')).toBe('xx');
 });
 
-test.concurrent.each(['view.html', '.env'])('a late change to %s restarts, and repeats no call', async (name) => {
+test.concurrent.each(['view.html', '.env'])("the author's change to %s restarts and reruns", async (name) => {
   const project = await watched({ 'server.mjs': source('one'), [name]: '' }, 'server.mjs');
   await project.callAndRerun();
-  await delay(2200);
   project.write(name, 'changed');
-  await eventually(() => project.server.statuses('method:tools/list')).toEqual(['tools/list ok', 'tools/list ok']);
-  expect(await project.notes(/^Restarting/)).toEqual([expect.stringContaining(`${name} changed. No call is rerun`)]);
+  await eventually(project.calls).toMatchObject({ length: 2 });
 });
 
 test.concurrent('a source file that a call rewrites is loaded, and the call is not repeated', async () => {
@@ -90,8 +43,6 @@ test.concurrent('with a build and no .gitignore, one save is one restart', async
   const files = { 'build.mjs': build, 'src/main.ts': source('one') };
   const project = await watched(files, 'lib/main.mjs', { build: `"${process.execPath}" build.mjs` });
   for (const version of ['two', 'three']) {
-    // A change in the instant after a build is taken for the build's.
-    await delay(200);
     project.write('src/main.ts', source(version));
     await project.runs(version);
   }

@@ -180,8 +180,6 @@ test('a save reloads the view with the same input, and a past recording runs it 
   const shown = appOn(page);
   await screen.start('board');
   await expect(shown.inside.locator('body')).toContainText(/First.*poll ran/s);
-  // A file that changes in the instant of a call is taken for the server's own.
-  await page.waitForTimeout(200);
   write('Second');
   // A check fails outright if it meets the old frame as that is being removed.
   await expect(() => expect(shown.inside.locator('body')).toContainText(/Second.*poll ran/s)).toPass({

@@ -93,7 +93,7 @@ test('globs and a build command: a failed build shows its output', async ({ page
   await expect(page.getByText('Says Again.')).toBeVisible();
 });
 
-test('with --watch, a remote server that is not up yet is waited for, and its restart reruns the call', async ({
+test('with --watch, a remote server that is not up yet is waited for, and its restart offers the rerun', async ({
   page,
   start,
 }) => {
@@ -108,6 +108,16 @@ test('with --watch, a remote server that is not up yet is waited for, and its re
   await page.getByLabel('Rerun on restart').click();
   await demo.dispose();
   demo = await listenDemo(port);
+  await expect(page.getByRole('note').filter({ hasText: 'Not rerun' })).toContainText('the server came back');
+  await screen.button('Rerun now').dblclick();
   await expect(screen.result.getByRole('region', { name: 'Update' })).toContainText('No difference');
+  await expect(page.getByText('Runs (2)')).toBeVisible();
+
+  for (const runs of [3, 4]) {
+    await demo.dispose();
+    demo = await listenDemo(port);
+    if (runs === 3) await screen.button('Always rerun').click();
+    await expect(page.getByText(`Runs (${runs})`)).toBeVisible();
+  }
   await demo.dispose();
 });

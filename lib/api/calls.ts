@@ -12,6 +12,7 @@ const runs = viewInputs.runs.optional();
 
 export const callInputs = {
   'servers/rerun': server.extend({ method: z.string(), item: z.string(), on: z.boolean() }),
+  'servers/held-rerun': server.extend({ choice: z.enum(['rerun', 'always', 'dismiss']) }),
   'servers/list': server.extend({ kind: z.enum(LIST_KINDS) }),
   'servers/log-level': server.extend({ level: z.enum(LOG_LEVELS).optional() }),
   'servers/subscribe': server.extend({ uri: z.string(), on: z.boolean() }),

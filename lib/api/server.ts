@@ -54,6 +54,8 @@ export interface ServerView extends ServerConfig {
   /** The calls that are made again after each restart. */
   /** `params` is the start of what would be sent, once the call has been made. */
   reruns: (CallName & { params?: string })[];
+  /** Why the last restart reran nothing, while the reruns are on offer. */
+  heldRerun?: string;
 }
 
 /** A message on the page's WebSocket, which says what to fetch again. It never carries frames. */

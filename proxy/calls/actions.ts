@@ -81,6 +81,7 @@ export const callActions = ({ registry, reader }: Services): Routes => {
     },
     'calls/start': ({ server, method, params, ...rest }) => start(server, method, params, rest),
     'servers/rerun': ({ server, on, ...name }) => registry.live(server).setRerun(name, on),
+    'servers/held-rerun': ({ server, choice }) => registry.live(server).settleHeldRerun(choice),
     'calls/cancel': ({ server, seq }) => registry.live(server).cancel(seq),
     async 'calls/resend'({ server, recording, seq, runs }) {
       const request = readJson(await reader.call('bytes', { recording, seq }, 'json'));

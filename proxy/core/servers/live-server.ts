@@ -6,7 +6,7 @@ import type { Identity } from '@/lib/config/identity';
 import type { ServerConfig } from '@/lib/config/server';
 import type { LogLevel } from '@/lib/protocol/log-levels';
 import { allSecretsOf, secretsOf } from '@/lib/secrets/configured';
-import type { Secrets } from '@/lib/secrets/mask';
+import { maskText, type Secrets } from '@/lib/secrets/mask';
 import type { Authorizer } from '@/proxy/core/auth/authorizer';
 import type { Client } from '@/proxy/core/client/client';
 import type { Connection } from '@/proxy/core/client/connection';
@@ -15,12 +15,13 @@ import { type Recorder, recordEvent } from '@/proxy/core/store/recorder';
 import type { Store } from '@/proxy/core/store/store';
 import type { Activity } from '@/proxy/core/watch/authorship';
 import { BETWEEN_CONNECTIONS, runBuild } from '@/proxy/core/watch/build';
-import { Watcher } from '@/proxy/core/watch/watcher';
+import type { Watcher, WatcherEvents } from '@/proxy/core/watch/watcher';
 import { type LiveState, maskProblem, pendingIn } from './live-state';
 import { type ConnectOptions, type OpenServer, openServer } from './open-server';
-import { Reruns } from './reruns';
+import { Reruns, type SentCalls } from './reruns';
 
 const MAX_RECONNECTS = 60;
+const REMOTE_DOUBT = 'the server came back, and Loupe cannot tell whether a change of yours restarted it.';
 
 /** A server that the page has connected in this run: its recording, its connection and its subscriptions. */
 export class LiveServer {
@@ -33,6 +34,10 @@ export class LiveServer {
   private watcher?: Watcher;
   /** Unset once the calls have been rerun, and left so by a restart that the server's own write may have caused. */
   private owesRerun = false;
+  /** Why the start under way may be the server's own doing. */
+  private doubt?: string;
+  /** Resolves once the last `setWatch` has taken effect. */
+  private watchReady: Promise<unknown> = Promise.resolve();
   private problem?: Problem;
   private signInUrl?: string;
   private opened?: OpenServer;
@@ -56,6 +61,7 @@ export class LiveServer {
 
   get state(): LiveState {
     const { status, problem, pending, logLevel, client } = this;
+    const { held } = this.reruns;
     return {
       status,
       problem,
@@ -68,6 +74,7 @@ export class LiveServer {
       subscriptions: [...this.subscriptions],
       watching: this.watcher?.label,
       reruns: this.reruns.isEmpty ? [] : this.reruns.describe(this.secrets),
+      heldRerun: held && this.wouldRepeat(held.due) ? maskText(held.why, this.secrets) : undefined,
     };
   }
 
@@ -159,23 +166,43 @@ export class LiveServer {
 
   /** Watches as these settings say, unless the server is disconnected. Resolves once changes are noticed. */
   async setWatch(on: boolean, settings = this.config): Promise<void> {
-    this.watcher?.close();
-    this.watcher = undefined;
-    if (on && this.config && settings?.transport === 'stdio') {
-      this.watcher = new Watcher(settings, this.store.home, {
-        restart: (reason, byAuthor) => this.restartForWatch(reason, byAuthor),
-        note: (message) => this.note(message),
-        isNamed: (name) => this.reruns.mention(name),
-      });
-      if (this.status === 'failed') this.watcher.serverIsDown();
+    if (!on || !this.config || settings?.transport !== 'stdio') {
+      this.watchReady = Promise.resolve();
+      this.watcher?.close();
+      this.watcher = undefined;
+      return this.changed();
     }
+    const events: WatcherEvents = {
+      restart: (change, byAuthor) => this.restartForWatch(change, byAuthor),
+      note: (message) => this.note(message),
+      isNamed: (name) => this.reruns.mention(name),
+      isOwn: ({ name }) => name === this.config?.name,
+      hasReruns: () => this.wouldRepeat(),
+    };
+    const ready: Promise<unknown> = import('@/proxy/core/watch/watcher').then(({ Watcher }) => {
+      if (this.watchReady !== ready) return undefined;
+      this.watcher = new Watcher(settings, this.store.home, events, this.watcher);
+      if (this.status === 'failed') this.watcher.serverIsDown();
+      this.changed();
+      return this.watcher.ready;
+    });
+    this.watchReady = ready;
+    await ready;
+  }
+
+  /** Makes the reruns that were held back, or forgets them. Nothing happens the second time. */
+  settleHeldRerun(choice: 'rerun' | 'always' | 'dismiss'): void {
+    const { held } = this.reruns;
+    if (held && choice !== 'dismiss') this.rerun(this.connection, held.due);
+    this.reruns.isAlways ||= choice === 'always';
+    this.reruns.held = undefined;
     this.changed();
-    await this.watcher?.ready;
   }
 
   /** The start under way reruns no call. A suite needs this, since such a call would change what its steps find. */
   spareReruns(): void {
     this.owesRerun = false;
+    this.doubt = undefined;
   }
 
   sentByUser(name: CallName, params: Member[]): void {
@@ -185,6 +212,7 @@ export class LiveServer {
 
   setRerun(name: CallName, on: boolean): void {
     this.reruns.set(name, on);
+    if (this.reruns.isEmpty) this.reruns.isAlways = false;
     this.changed();
   }
 
@@ -247,9 +275,11 @@ export class LiveServer {
     return this.begin('connecting', (signal) => this.establish(config, signal, { retries }));
   }
 
-  private restartForWatch(reason: string, byAuthor: boolean): void {
+  private restartForWatch(change: string, byAuthor: boolean): void {
     this.owesRerun ||= byAuthor;
-    const spared = !this.owesRerun && !this.reruns.isEmpty;
+    this.doubt = `${change}, and Loupe cannot tell whether you or the server did that.`;
+    const spared = !this.owesRerun && !this.reruns.isAlways && this.wouldRepeat();
+    const reason = `Restarting, since ${change}.`;
     this.note(spared ? `${reason} No call is rerun, since the server may have made that change.` : reason);
     void this.begin('connecting', async (signal) => {
       try {
@@ -259,6 +289,27 @@ export class LiveServer {
         this.set('failed', problemOf(error));
       }
     });
+  }
+
+  private wouldRepeat(sent?: SentCalls): boolean {
+    return this.onReady.size > 0 || this.reruns.due(sent).length > 0;
+  }
+
+  private rerun(connection: Connection, due: SentCalls): void {
+    this.reruns.run(connection, due);
+    for (const ready of this.onReady) ready();
+  }
+
+  /** Reruns if the user caused this start. If the server may have, the reruns are only offered. */
+  private rerunOrHold(connection: Connection, due: SentCalls): void {
+    if (this.client?.connection !== connection || this.status !== 'connected') return;
+    const { owesRerun, doubt } = this;
+    this.spareReruns();
+    if (owesRerun || (doubt && this.reruns.isAlways)) this.rerun(connection, due);
+    else if (doubt && this.wouldRepeat(due)) {
+      this.reruns.held = { why: doubt, due };
+      this.changed();
+    }
   }
 
   private note(message: string): void {
@@ -283,6 +334,7 @@ export class LiveServer {
     if (status !== 'connected') {
       this.refresher?.stop();
       this.refresher = undefined;
+      this.reruns.held = undefined;
     }
     const secrets = new Map([...this.secrets, ...(this.client?.context.auth.log.secrets ?? [])]);
     if (status === 'failed') this.watcher?.serverIsDown();
@@ -297,7 +349,7 @@ export class LiveServer {
       const opened = this.opened ?? (await this.open(config));
       const { client, recorder } = opened;
       client.context.config = config;
-      await this.watcher?.ready;
+      await this.watchReady;
       const prepare = async (): Promise<void> => {
         if (!config.build || !recorder) return;
         recorder.protect(secretsOf(config), allSecretsOf(config));
@@ -308,21 +360,20 @@ export class LiveServer {
       if (signal.aborted) return;
       connection.onCall = (ending, subject) => void this.watcher?.during('call', ending, subject);
       client.onLost = (lost) => {
-        this.owesRerun ||= config.transport !== 'stdio';
+        if (config.transport !== 'stdio') this.doubt = REMOTE_DOUBT;
         this.turn = this.turn.then(() =>
           signal.aborted ? undefined : this.establish(config, signal, { lost, retries: MAX_RECONNECTS }),
         );
       };
       this.refresher = new CatalogRefresher(connection, this.subscriptions);
-      this.refresher.onResumed = () => void (client.connection === connection && this.reruns.run(connection));
+      this.refresher.onResumed = () => {
+        if (client.connection !== connection) return;
+        this.doubt = REMOTE_DOUBT;
+        this.rerunOrHold(connection, this.reruns.sentSoFar);
+      };
       const due = this.reruns.sentSoFar;
       // Reruns wait for the lists, because a call needs its tool's input and output schemas.
-      void this.refresher.start().then(() => {
-        if (client.connection !== connection || !this.owesRerun) return;
-        this.owesRerun = false;
-        this.reruns.run(connection, due);
-        for (const ready of this.onReady) ready();
-      });
+      void this.refresher.start().then(() => this.rerunOrHold(connection, due));
       void connection.setLogLevel(this.logLevel);
       this.set('connected');
     } catch (error) {

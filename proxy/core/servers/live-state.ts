@@ -17,6 +17,7 @@ export type LiveState = Pick<
   | 'logLevel'
   | 'watching'
   | 'reruns'
+  | 'heldRerun'
 >;
 
 export const NEVER_CONNECTED: LiveState = { status: 'disconnected', pending: [], subscriptions: [], reruns: [] };

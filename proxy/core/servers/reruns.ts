@@ -3,7 +3,7 @@ import type { Member } from '@/lib/base/json/write';
 import { maskText, type Secrets } from '@/lib/secrets/mask';
 import type { Connection } from '@/proxy/core/client/connection';
 
-type SentCalls = ReadonlyMap<string, Member[]>;
+export type SentCalls = ReadonlyMap<string, Member[]>;
 
 const MAX_DESCRIBED = 200;
 
@@ -13,6 +13,11 @@ const keyOf = ({ method, item }: CallName): string => JSON.stringify([method, it
 export class Reruns {
   private readonly last = new Map<string, Member[]>();
   private readonly on = new Map<string, CallName>();
+
+  /** Why the last restart reran nothing, and the calls as they then stood. */
+  held?: { why: string; due: SentCalls };
+  /** Whether the user wants reruns even after a restart that the server may have caused. */
+  isAlways = false;
 
   get isEmpty(): boolean {
     return this.on.size === 0;
@@ -45,10 +50,14 @@ export class Reruns {
   }
 
   /** Given an earlier `sentSoFar`, it leaves out the calls that the user has made since. */
-  run(connection: Connection, due: SentCalls = this.last): void {
-    for (const [key, { method }] of this.on) {
+  due(sent: SentCalls = this.last): { method: string; params: Member[] }[] {
+    return [...this.on].flatMap(([key, { method }]) => {
       const params = this.last.get(key);
-      if (params && params === due.get(key)) connection.request(method, params, { origin: 'user' });
-    }
+      return params && params === sent.get(key) ? [{ method, params }] : [];
+    });
+  }
+
+  run(connection: Connection, sent: SentCalls): void {
+    for (const { method, params } of this.due(sent)) connection.request(method, params, { origin: 'user' });
   }
 }

@@ -9,7 +9,10 @@ import { type Root, readProcesses, treeOf } from './system/process-table';
 
 const WINDOWS = process.platform === 'win32';
 
-const running = new Map<ChildProcess, Root>();
+type TreeListener = (config: ServerConfig, root: Root) => void;
+
+const running = new Map<ChildProcess, { config: ServerConfig; root: Root }>();
+const listeners = new Set<TreeListener>();
 
 function killGroup(child: ChildProcess, { pid, until: exitedAt }: Root): void {
   if (exitedAt !== undefined) return;
@@ -19,7 +22,7 @@ function killGroup(child: ChildProcess, { pid, until: exitedAt }: Root): void {
 
 // What this misses is left to the guard.
 process.on('exit', () => {
-  for (const [child, root] of running) killGroup(child, root);
+  for (const [child, { root }] of running) killGroup(child, root);
 });
 
 /** Starts a command with no shell. It and what it starts end at `endTree`, or else when Loupe does. */
@@ -33,7 +36,10 @@ export function startTree(config: ServerConfig, cwd: string, stdio: StdioOptions
     detached: !WINDOWS,
     windowsHide: true,
   });
-  if (child.pid !== undefined) running.set(child, guardTree(child, child.pid, from));
+  if (child.pid === undefined) return child;
+  const root = guardTree(child, child.pid, from);
+  running.set(child, { config, root });
+  for (const listener of listeners) listener(config, root);
   return child;
 }
 
@@ -41,9 +47,16 @@ async function exitOf(child: ChildProcess, root: Root, ms: number): Promise<void
   if (root.until === undefined) await within(ms, new Promise((done) => child.once('exit', done)));
 }
 
+/** Tells of each tree that runs now or is started later, until the function that it returns is called. */
+export function followTrees(listener: TreeListener): () => void {
+  for (const { config, root } of running.values()) listener(config, root);
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
 /** Closes the child's stdin, then signals whatever is left of its tree. Returns the signal that was needed, if any. */
 export async function endTree(child: ChildProcess): Promise<'SIGTERM' | 'SIGKILL' | undefined> {
-  const root = running.get(child);
+  const root = running.get(child)?.root;
   if (!root) return undefined;
   const exited = (): boolean => root.until !== undefined;
   try {

@@ -11,26 +11,55 @@ function verdicts(role: Change['role'], ...steps: Step[]): string {
     if (when === 'down') authorship.down(from);
     else if (when !== 'rest') authorship.begin(when.replace('after ', '') as Activity, from)(from + 1000);
     const at = from + (when.startsWith('after') ? 1500 : 500);
-    return authorship.judge({ path: 'a', kind: 'changed', role, looksBuilt: false, isNamed: false, at, ...change });
+    return authorship.judge({
+      path: 'a',
+      kind: 'changed',
+      role,
+      looksBuilt: false,
+      isNamed: false,
+      writer: 'hidden',
+      at,
+      ...change,
+    });
   });
   return judged.join(' ');
 }
 
+const OUTSIDE = { writer: 'outside' } as const;
 const times = (count: number, step: Step): Step[] => Array.from({ length: count }, () => step);
 
 test('data never restarts a running server, and does restart one that is down', () => {
-  expect(verdicts('data', ['call'], ['after call'], ['rest'], ['down'])).toBe('data data data author');
+  expect(verdicts('data', ['call'], ['after call'], ['rest', OUTSIDE], ['down'], ['down', OUTSIDE])).toBe(
+    'data data data unsure author',
+  );
 });
 
-test("the script is the author's however often it is saved during a start or a call", () => {
-  expect(verdicts('script', ...times(20, ['start']), ['call'])).toMatch(/^(author ?)+$/);
+test("with evidence, a save is the author's whenever it comes, and without it never", () => {
+  const moments = ['call', 'after call', 'start', 'build', 'rest', 'down'] as const;
+  for (const role of ['script', 'code', 'chosen'] as const) {
+    expect(verdicts(role, ...moments.map((when): Step => [when, OUTSIDE]))).toMatch(/^(author ?)+$/);
+    for (const writer of ['hidden', 'possibly-server'] as const)
+      expect(verdicts(role, ['rest', OUTSIDE], ...moments.map((when): Step => [when, { writer }]))).toMatch(
+        /^author( unsure| own)+$/,
+      );
+  }
+});
+
+test('with nothing to go by, the script restarts however often it is saved during a start or a call', () => {
+  expect(verdicts('script', ...times(20, ['start']), ['call'])).toMatch(/^(unsure ?)+$/);
+});
+
+test('a script that rewrites itself at each start does not restart for ever', () => {
+  expect(verdicts('script', ...times(5, ['start', { writer: 'possibly-server' }]))).toBe(
+    'unsure unsure unsure own own',
+  );
 });
 
 test('no call is repeated for a file that a call may have written', () => {
   expect(verdicts('code', ['call'], ['call'], ['after call'])).toBe('unsure own own');
   expect(verdicts('code', ['call', { kind: 'added' }], ['rest'])).toBe('own unsure');
-  expect(verdicts('code', ['rest'], ['call'], ['after call', { isNamed: true }])).toBe('author unsure unsure');
-  expect(verdicts('chosen', ['rest'], ['call'], ['after call'])).toBe('author own own');
+  expect(verdicts('code', ['rest', OUTSIDE], ['call'], ['after call', { isNamed: true }])).toBe('author unsure unsure');
+  expect(verdicts('chosen', ['rest', OUTSIDE], ['call'], ['after call'])).toBe('author own own');
   expect(verdicts('script', ['call', { isNamed: true }])).toBe('unsure');
 });
 
@@ -40,28 +69,36 @@ test("a build's output restarts nothing, and a file that it rewrites does so onc
 });
 
 test("a file that was taken for the server's is still watched", () => {
-  expect(verdicts('code', ...times(4, ['after start']), ['rest'], ['rest'])).toBe(
+  expect(verdicts('code', ...times(4, ['after start']), ['rest'], ['rest', OUTSIDE])).toBe(
     'unsure unsure unsure own unsure author',
   );
 });
 
 test('a file that the author has saved before restarts a build under way', () => {
-  expect(verdicts('code', ['rest'], ...times(4, ['build']))).toBe('author unsure unsure unsure unsure');
+  expect(verdicts('code', ['rest', OUTSIDE], ...times(4, ['build']))).toBe('author unsure unsure unsure unsure');
 });
 
-test('a file that changes after the same wait each time is written by a timer, and repeats no more calls', () => {
+test('a file that changes after the same wait each time is written by a timer, and stops restarting', () => {
   const afterWaits = (role: Change['role'], ...waits: number[]): string => {
     const authorship = new Authorship();
     const judged = waits.map((wait, index) => {
       const from = index * 60_000;
       authorship.begin('call', from)(from);
-      return authorship.judge({ path: 'a', kind: 'changed', role, looksBuilt: false, isNamed: false, at: from + wait });
+      return authorship.judge({
+        path: 'a',
+        kind: 'changed',
+        role,
+        looksBuilt: false,
+        isNamed: false,
+        writer: 'hidden',
+        at: from + wait,
+      });
     });
     return judged.join(' ');
   };
-  expect(afterWaits('chosen', 5000, 5040, 4990, 5010, 5000, 9000)).toBe('author unsure unsure unsure own author');
-  expect(afterWaits('code', 5000, 7000, 4000)).toBe('author author author');
-  expect(afterWaits('script', 5000, 5000)).toBe('author author');
+  expect(afterWaits('chosen', 5000, 5040, 4990, 5010, 5000, 9000)).toBe('unsure unsure unsure unsure own unsure');
+  expect(afterWaits('code', 5000, 7000, 4000, 9000, 3000)).toBe('unsure unsure unsure unsure unsure');
+  expect(afterWaits('script', 5000, 5000, 5000, 5000, 5000)).toBe('unsure unsure unsure unsure unsure');
 });
 
 test.each(['code', 'chosen'] as const)('a view that polls does not hide saves of a %s file', (role) => {
@@ -69,7 +106,15 @@ test.each(['code', 'chosen'] as const)('a view that polls does not hide saves of
   const judged = new Set<string>();
   for (let from = 0; from < 120_000; from += 1000) {
     authorship.begin('call', from, 'poll')(from + 20);
-    const save = { path: 'a', kind: 'changed', role, looksBuilt: false, isNamed: false, at: from + 50 } as const;
+    const save = {
+      path: 'a',
+      kind: 'changed',
+      role,
+      looksBuilt: false,
+      isNamed: false,
+      writer: 'hidden',
+      at: from + 50,
+    } as const;
     if (from % 6000 === 5000) judged.add(authorship.judge(save));
   }
   expect([...judged]).toEqual(['unsure']);
@@ -86,6 +131,7 @@ test('a file that every poll writes is still taken to be written by the server',
       role: 'code',
       looksBuilt: false,
       isNamed: false,
+      writer: 'hidden',
       at: from + 10,
     });
   });

@@ -1,3 +1,4 @@
+import type { Writer } from './evidence/readings';
 import type { FileChange } from './file-tree';
 import type { Role } from './sources';
 
@@ -10,7 +11,8 @@ export type Activity = 'build' | 'start' | 'call';
  */
 export type Verdict = 'author' | 'unsure' | 'own' | 'data';
 
-export interface Change extends FileChange {
+export interface Change extends Omit<FileChange, 'since'> {
+  writer: Writer;
   role: Role;
   /** Whether its place or its name is that of a compiler's output. */
   looksBuilt: boolean;
@@ -47,7 +49,10 @@ const TIMER_JITTER_MS = 300;
 const HARMLESS_CALLS = 2;
 const MAX_SPANS = 1000;
 
-/** Tells the author's changes from the server's and the build's. No system says who wrote a file, so it goes by when. */
+/**
+ * Decides what a change leads to. Only evidence makes it the author's. Without that, its timing decides whether it is
+ * worth a restart.
+ */
 export class Authorship {
   private spans: Span[] = [];
   private downSince = Number.POSITIVE_INFINITY;
@@ -75,6 +80,18 @@ export class Authorship {
   }
 
   judge(change: Change): Verdict {
+    const { path, role, writer, at } = change;
+    if (writer === 'outside' && (role !== 'data' || at > this.downSince)) {
+      for (const suspicions of [this.written, this.doubts, this.idleChanges]) suspicions.delete(path);
+      this.authored.add(path);
+      return 'author';
+    }
+    // A script that the server may be rewriting loses its standing, or each start would cause the next.
+    const verdict = this.judgeByTiming(role === 'script' && writer !== 'hidden' ? { ...change, role: 'code' } : change);
+    return verdict === 'author' ? 'unsure' : verdict;
+  }
+
+  private judgeByTiming(change: Change): Verdict {
     const { path, role, kind, at } = change;
     if (at > this.downSince) return 'author';
     const within = (ms: number): Span[] => this.spans.filter(({ from, until }) => from <= at && at <= until + ms);

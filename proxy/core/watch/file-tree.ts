@@ -1,4 +1,4 @@
-import { existsSync, type FSWatcher, watch } from 'node:fs';
+import { existsSync, type FSWatcher, lstatSync, watch } from 'node:fs';
 import { lstat, readdir, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { formatCount } from '@/lib/base/format';
@@ -16,13 +16,26 @@ const WATCHES_TREES = process.platform === 'darwin' || process.platform === 'win
 export interface FileChange {
   path: string;
   kind: 'added' | 'changed' | 'removed';
-  /** When it was noticed, by `performance.now()`. */
+  /** When the first and the last sign of it were noticed, by `performance.now()`. */
+  since: number;
   at: number;
 }
 
+type Noticed = Pick<FileChange, 'since' | 'at'>;
+
 interface FileTreeEvents {
+  /** The system has just reported something of this path, which may be no change. */
+  touched?(path: string, isSkipped: boolean): void;
   changed(changes: FileChange[]): void;
   trouble(message: string): void;
+}
+
+function isFolderNow(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  } catch {
+    return false;
+  }
 }
 
 /** Reports which files of a tree have changed. It keeps no file open, so a large tree exhausts no limit. */
@@ -34,7 +47,7 @@ export class FileTree {
   private readonly folders = new Map<string, FSWatcher | undefined>();
   /** Watches the nearest folder above the root, since a build may delete the root or make it later. */
   private anchor?: FSWatcher;
-  private touched = new Map<string, number>();
+  private touched = new Map<string, Noticed>();
   private work: Promise<void>;
   private timer?: NodeJS.Timeout;
   private firstTouchAt = 0;
@@ -46,8 +59,12 @@ export class FileTree {
     private readonly events: FileTreeEvents,
     private readonly watchesTrees = WATCHES_TREES,
   ) {
-    this.ready = this.visit(tree.root, 0, []);
+    this.ready = this.visit(tree.root, { since: 0, at: 0 }, []);
     this.work = this.ready;
+  }
+
+  get paths(): string[] {
+    return [...this.files.keys()];
   }
 
   close(): void {
@@ -86,11 +103,21 @@ export class FileTree {
 
   private touch(path: string): void {
     const now = performance.now();
+    const isSkipped = this.isSkipped(path);
+    this.events.touched?.(path, isSkipped);
+    // A log or a database that is written all the time must not delay a save.
+    if (isSkipped) return;
     if (this.touched.size === 0) this.firstTouchAt = now;
-    this.touched.set(path, now);
+    this.touched.set(path, { since: this.touched.get(path)?.since ?? now, at: now });
     if (now - this.firstTouchAt > MAX_SETTLE_MS) return;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.settle(), SETTLE_MS);
+  }
+
+  private isSkipped(path: string): boolean {
+    if (path === this.tree.root || this.files.has(path) || this.folders.has(path)) return false;
+    if (!this.tree.skips(path, false)) return false;
+    return this.tree.skips(path, true) || !isFolderNow(path);
   }
 
   private settle(): void {
@@ -98,34 +125,34 @@ export class FileTree {
     this.touched = new Map();
     this.work = this.work.then(async () => {
       const changes: FileChange[] = [];
-      for (const [path, at] of touched)
-        if (path === this.tree.root || this.folders.has(dirname(path))) await this.visit(path, at, changes);
+      for (const [path, when] of touched)
+        if (path === this.tree.root || this.folders.has(dirname(path))) await this.visit(path, when, changes);
       if (changes.length > 0 && !this.isClosed) this.events.changed(changes);
     });
   }
 
   /** Compares a path, and all below it, with what is known. */
-  private async visit(path: string, at: number, changes: FileChange[]): Promise<void> {
+  private async visit(path: string, when: Noticed, changes: FileChange[]): Promise<void> {
     if (this.isClosed) return;
     const isRoot = path === this.tree.root;
     if (isRoot) this.moveAnchor();
     const stats = await (isRoot ? stat : lstat)(path).catch(() => undefined);
     const isFolder = stats?.isDirectory() ?? false;
-    if (!isFolder && this.folders.has(path)) this.forget(path, at, changes);
+    if (!isFolder && this.folders.has(path)) this.forget(path, when, changes);
     if (!stats || isFolder) {
-      if (this.files.delete(path)) changes.push({ path, kind: 'removed', at });
+      if (this.files.delete(path)) changes.push({ path, kind: 'removed', ...when });
     }
     if (!stats || this.tree.skips(path, isFolder)) return;
     if (!this.files.has(path) && !this.folders.has(path) && this.files.size + this.folders.size >= MAX_ENTRIES)
       return this.trouble(`${this.tree.root} holds over ${formatCount(MAX_ENTRIES)} files. Set the globs to watch.`);
-    if (isFolder) return this.enter(path, at, changes);
+    if (isFolder) return this.enter(path, when, changes);
     const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
     const before = this.files.get(path);
     this.files.set(path, stamp);
-    if (before !== stamp) changes.push({ path, kind: before ? 'changed' : 'added', at });
+    if (before !== stamp) changes.push({ path, kind: before ? 'changed' : 'added', ...when });
   }
 
-  private async enter(folder: string, at: number, changes: FileChange[]): Promise<void> {
+  private async enter(folder: string, when: Noticed, changes: FileChange[]): Promise<void> {
     const wasKnown = this.folders.has(folder);
     // It may be a new folder of the same name, which the old watch does not follow.
     this.folders.get(folder)?.close();
@@ -137,10 +164,10 @@ export class FileTree {
       ...names.map((name) => join(folder, name)),
       ...known.filter((path) => path !== folder && dirname(path) === folder),
     ]);
-    await Promise.all([...paths].map((path) => this.visit(path, at, changes)));
+    await Promise.all([...paths].map((path) => this.visit(path, when, changes)));
   }
 
-  private forget(folder: string, at: number, changes: FileChange[]): void {
+  private forget(folder: string, when: Noticed, changes: FileChange[]): void {
     for (const [path, watcher] of this.folders) {
       if (!isWithin(folder, path)) continue;
       watcher?.close();
@@ -149,7 +176,7 @@ export class FileTree {
     for (const path of this.files.keys()) {
       if (!isWithin(folder, path)) continue;
       this.files.delete(path);
-      changes.push({ path, kind: 'removed', at });
+      changes.push({ path, kind: 'removed', ...when });
     }
   }
 }

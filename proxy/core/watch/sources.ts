@@ -27,6 +27,7 @@ export interface SourceTree {
 
 const SOURCE_FILE =
   /\.([cm]?[jt]sx?|py|rb|go|rs|java|kts?|scala|clj|cs|fs|php|sh|ps1|pl|lua|exs?|erl|hs|ml|dart|zig|jl|[rR]|swift|c|cc|cpp|h|hpp|vue|svelte)$/;
+const VIEW_FILE = /\.(html?|s?css)$/;
 /** Files that say how a project is built or started. */
 const PROJECT_SETTINGS =
   /^(\.env(\..+)?|package\.json|tsconfig.*\.json|deno\.jsonc?|pyproject\.toml|requirements.*\.txt|Cargo\.toml|go\.mod|Gemfile|pom\.xml|.+\.(csproj|gradle)|Dockerfile|Makefile)$/;
@@ -100,16 +101,9 @@ export function sourcesOf(config: ServerConfig): SourceTree[] {
   return trees.map((tree) => ({ ...tree, script, hasBuild: config.build !== undefined }));
 }
 
-/**
- * A view's files and a project's settings. Servers write these too, as a report or a renewed token in `.env`, so a
- * change to one restarts the server and repeats no call.
- */
-export const restartsOnly = (path: string): boolean =>
-  /\.(html?|s?css)$/.test(path) || PROJECT_SETTINGS.test(basename(path));
-
 export function roleOf({ script, isChosen }: SourceTree, path: string): Role {
   if (path === script) return 'script';
-  if (SOURCE_FILE.test(path) || restartsOnly(path)) return 'code';
+  if (SOURCE_FILE.test(path) || VIEW_FILE.test(path) || PROJECT_SETTINGS.test(basename(path))) return 'code';
   return isChosen ? 'chosen' : 'data';
 }
 
@@ -119,3 +113,7 @@ export function looksBuilt({ root, script, hasBuild }: SourceTree, path: string)
   const stem = /^(.+?)\.(?:([cm]?)js|d\.([cm]?)ts)(?:\.map)?$/.exec(path);
   return stem !== null && isFile(`${stem[1]}.${stem[2] ?? stem[3]}ts`);
 }
+
+/** Whether a compiler may have made the file from another, which need not be watched. */
+export const mayBeDerived = (tree: SourceTree, path: string): boolean =>
+  looksBuilt(tree, path) || OUTPUT_FOLDER.test(`${basename(tree.root)}/`);

@@ -1,0 +1,143 @@
+import { readdirSync } from 'node:fs';
+import {
+  type LinuxProcess,
+  linuxPids,
+  linuxProcess,
+  procText,
+  type Root,
+} from '@/proxy/core/transports/system/process-table';
+import type { Counters, Counts } from './counters';
+import { delegates } from './delegation';
+
+/** How long after a daemon is first seen the end of the process that forked it may be noticed. */
+const ADOPTION_MS = 300;
+
+interface Member extends LinuxProcess {
+  bytes: number;
+  dirtied: number;
+  isHidden?: boolean;
+}
+
+/** A process that another left behind becomes the child of one of these. */
+function reapers(): Set<number> {
+  const found = new Set([1]);
+  for (let pid = process.pid; pid > 1 && !found.has(pid); pid = linuxProcess(pid)?.parent ?? 0) found.add(pid);
+  found.delete(process.pid);
+  return found;
+}
+
+function threadsOf(pid: number): string[] {
+  try {
+    return readdirSync(`/proc/${pid}/task`).map((thread) => `${pid}/task/${thread}`);
+  } catch {
+    return [];
+  }
+}
+
+/** Follows a server's processes in /proc, also those that leave its group or outlive it, and adds up their writes. */
+export class LinuxCounters implements Counters {
+  private readonly members = new Map<number, Member>();
+  private readonly reapers = reapers();
+  /** Daemons that have just appeared, and when. They are the server's if one of its processes has just ended. */
+  private readonly strays = new Map<number, number>();
+  private seen = new Set<number>();
+  private readonly totals = { gaps: 0, bytes: 0, dirtied: 0 };
+  private gapAt = Number.NEGATIVE_INFINITY;
+  private lastPid?: string;
+  private hadForks = false;
+  private schedule = '';
+  private steps = 0;
+
+  add({ pid }: Root): void {
+    const entry = linuxProcess(pid);
+    if (entry) this.join(entry);
+    else this.gap();
+    // It may have children already.
+    for (const other of this.seen) if (other > pid) this.seen.delete(other);
+  }
+
+  read(full: boolean): Counts {
+    const lastPid = procText('loadavg')?.split(' ')[4];
+    const hasForks = lastPid !== this.lastPid;
+    this.lastPid = lastPid;
+    // An id is given out a moment before its process is listed.
+    if (full || hasForks || this.hadForks) this.discover();
+    const threads = full ? this.readThreads() : {};
+    for (const member of this.members.values()) this.update(member, hasForks || this.hadForks);
+    this.hadForks = hasForks;
+    this.adoptStrays();
+    // A sandbox's /proc may show zero for every process.
+    const isUncounted = this.members.size > 0 && this.totals.bytes === 0;
+    const isHidden = isUncounted || [...this.members.values()].some((member) => member.isHidden);
+    return { ...this.totals, ...threads, isHidden };
+  }
+
+  private gap(): void {
+    this.totals.gaps++;
+    this.gapAt = performance.now();
+  }
+
+  private join(entry: LinuxProcess): void {
+    if (!this.members.has(entry.pid))
+      this.members.set(entry.pid, { ...entry, name: '', reaped: 0, bytes: 0, dirtied: 0 });
+  }
+
+  private discover(): void {
+    const pids = linuxPids();
+    const isFirst = this.seen.size === 0;
+    const fresh = new Set(pids.flatMap((pid) => (this.seen.has(pid) ? [] : (linuxProcess(pid) ?? []))));
+    this.seen = new Set(pids);
+    for (let left = -1; left !== fresh.size; ) {
+      left = fresh.size;
+      const sessions = new Set([...this.members.values()].map(({ session }) => session));
+      for (const entry of fresh) {
+        if (!this.members.has(entry.parent) && !sessions.has(entry.session)) continue;
+        this.join(entry);
+        fresh.delete(entry);
+      }
+    }
+    if (isFirst) return;
+    for (const { pid, parent, session } of fresh)
+      if (this.reapers.has(parent) && session !== linuxProcess(parent)?.session)
+        this.strays.set(pid, performance.now());
+  }
+
+  private adoptStrays(): void {
+    for (const [pid, at] of this.strays) {
+      const entry = Math.abs(at - this.gapAt) < ADOPTION_MS ? linuxProcess(pid) : undefined;
+      if (entry) {
+        this.add({ pid, from: 0 });
+        this.gap();
+      }
+      if (entry || performance.now() - at > ADOPTION_MS) this.strays.delete(pid);
+    }
+  }
+
+  private update(member: Member, hasForks: boolean): void {
+    const io = /^wchar: (\d+)$.*^write_bytes: (\d+)$/ms.exec(procText(`${member.pid}/io`) ?? '');
+    const now = linuxProcess(member.pid);
+    if (!now || now.isZombie || now.started !== member.started) {
+      this.members.delete(member.pid);
+      this.gap();
+      return;
+    }
+    // A child may have come and gone since the last reading. If SIGCHLD is ignored, that leaves no trace.
+    if (!io || now.reaped !== member.reaped || (now.ignoresChildren && hasForks)) this.gap();
+    if (now.name !== member.name) member.isHidden = delegates(procText(`${member.pid}/cmdline`)?.split('\0') ?? []);
+    const bytes = io ? Number(io[1]) : member.bytes;
+    const dirtied = io ? Number(io[2]) : member.dirtied;
+    this.totals.bytes += bytes - member.bytes;
+    this.totals.dirtied += dirtied - member.dirtied;
+    Object.assign(member, now, { bytes, dirtied });
+  }
+
+  private readThreads(): Pick<Counts, 'steps' | 'isStill'> {
+    const threads = [...this.members.keys()].flatMap(threadsOf);
+    const isStill = !threads.some((thread) => /\) R [^)]*$/.test(procText(`${thread}/stat`) ?? ''));
+    const times = threads.map((thread) => procText(`${thread}/schedstat`) ?? '0 ');
+    const isKept = times.length === 0 || times.some((time) => !time.startsWith('0 '));
+    if (!isKept || !isStill || times.join() !== this.schedule) this.steps++;
+    this.schedule = times.join();
+    return { steps: this.steps, isStill };
+  }
+}
