@@ -12,17 +12,15 @@ import {
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type FSWatcher, watch } from 'chokidar';
 import writeFileAtomic from 'write-file-atomic';
 import { SUITE_NAME, YAML_NAME } from '@/lib/suite/file-kind';
 import { MAX_SUITE_BYTES, type Reading } from '@/lib/suite/suite';
 import { digestOf } from '@/proxy/core/store/documents';
 import { isSuiteFile, nameOf, parseSuite, readSuiteText, shownPath, yamlFilesUnder } from './files';
 import type { OpenedSuites } from './opened';
+import { SuiteFolders } from './suite-folders';
 
 const MAX_FOLDERS = 1000;
-/** Editors write in bursts, and some remove a file before they write it again. */
-const SETTLE_MS = 120;
 /** Reading a suite this long takes time enough to notice, so a few are read before they are opened. */
 const LONG_BYTES = 50_000;
 const MAX_READ_AHEAD = 3;
@@ -40,15 +38,15 @@ export class SuiteFiles {
   /** The files that were found or opened as suites. They stay suites even while an edit makes them unreadable. */
   private readonly known = new Set<string>();
   private readonly readings = new Map<string, { digest: string; reading: Promise<Reading> }>();
-  private readonly folders = new Set<string>();
-  private readonly timers = new Map<string, NodeJS.Timeout>();
-  private watcher?: FSWatcher;
+  private readonly folders: SuiteFolders;
 
   /** `changed` gets the path of a YAML file or a folder. */
   constructor(
     private readonly opened: OpenedSuites,
     private readonly changed: (path: string) => void,
-  ) {}
+  ) {
+    this.folders = new SuiteFolders(changed);
+  }
 
   async list(): Promise<string[]> {
     await this.find();
@@ -124,13 +122,13 @@ export class SuiteFiles {
         `${shownPath(path)} is not a suite: a YAML file with a version and steps, or one named *.suite.yaml.`,
       );
     this.known.add(path);
-    this.follow(dirname(path));
+    this.folders.followFile(path, real);
     return path;
   }
 
   private async find(): Promise<void> {
     const root = process.cwd();
-    this.follow(root);
+    this.folders.follow(root);
     // The home and root folders are not searched deeply: they are no project, and macOS prompts for each private
     // folder.
     const isTooWide = root === homedir() || root === dirname(root);
@@ -142,33 +140,6 @@ export class SuiteFiles {
         // The file is some other tool's YAML, or is gone.
       }
     }
-  }
-
-  private follow(folder: string): void {
-    if (this.folders.has(folder)) return;
-    this.folders.add(folder);
-    this.watcher ??= watch([], {
-      depth: 0,
-      // A file may change between being read and being watched, so the initial scan counts as a change.
-      ignoreInitial: false,
-      ignorePermissionErrors: true,
-      ignored: (path, stats) => stats !== undefined && !stats.isDirectory() && !YAML_NAME.test(path),
-    })
-      .on('all', (event, path) => this.onChange(path, event))
-      // Watch errors are ignored: the list is read again when the page gets the focus, and each write checks the
-      // digest.
-      .on('error', () => {});
-    this.watcher.add(folder);
-  }
-
-  private onChange(path: string, event: string): void {
-    if (event === 'unlinkDir') this.folders.delete(path);
-    clearTimeout(this.timers.get(path));
-    const settled = (): void => {
-      this.timers.delete(path);
-      this.changed(path);
-    };
-    this.timers.set(path, setTimeout(settled, SETTLE_MS));
   }
 }
 
