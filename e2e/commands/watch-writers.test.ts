@@ -122,6 +122,21 @@ describe.runIf(process.platform === 'linux')("the author's save reruns", () => {
     }
   });
 
+  test.concurrent('from an editor that was launched as the server restarted', async (context) => {
+    const project = await watched({ 'server.mjs': source('one'), 'table.js': '' }, 'server.mjs');
+    await project.callAndRerun();
+    project.write('server.mjs', source('two'));
+    await until(async () => (await project.notes(/^Restarting/)).length > 0);
+    const editor = spawn('sh', ['-c', 'read text; echo $text > table.js; read text'], {
+      cwd: project.cwd,
+      detached: true,
+    });
+    context.onTestFinished(() => void editor.kill());
+    await eventually(project.calls).toEqual(['tools/call ok', 'tools/call ok']);
+    editor.stdin.write('//saved\n');
+    await eventually(project.calls).toMatchObject({ length: 3 });
+  });
+
   test.concurrent('during a call', async () => {
     const project = await watched({ 'server.mjs': source('one', 'return;'), 'table.js': '' }, 'server.mjs');
     await project.server.act('servers/rerun', { method: 'tools/call', item: 'add', on: true });

@@ -26,6 +26,8 @@ function reapers(): Set<number> {
   return found;
 }
 
+const environmentOf = (pid: number): string[] | undefined => procText(`${pid}/environ`)?.split('\0');
+
 function threadsOf(pid: number): string[] {
   try {
     return readdirSync(`/proc/${pid}/task`).map((thread) => `${pid}/task/${thread}`);
@@ -40,7 +42,12 @@ export class LinuxCounters implements Counters {
   private readonly reapers = reapers();
   /** Daemons that have just appeared, and when. They are the server's if one of its processes has just ended. */
   private readonly strays = new Map<number, number>();
-  private seen = new Set<number>();
+  /** Every process, and when it started. */
+  private seen = new Map<number, number>();
+  /** When the oldest process that was added since the last search started. It may have had children already. */
+  private addedFrom = Number.POSITIVE_INFINITY;
+  /** The variables of Loupe's own that the server was not given. */
+  private withheld: string[] = [];
   private readonly totals = { gaps: 0, bytes: 0, dirtied: 0 };
   private gapAt = Number.NEGATIVE_INFINITY;
   private lastPid?: string;
@@ -52,8 +59,9 @@ export class LinuxCounters implements Counters {
     const entry = linuxProcess(pid);
     if (entry) this.join(entry);
     else this.gap();
-    // It may have children already.
-    for (const other of this.seen) if (other > pid) this.seen.delete(other);
+    const inherited = environmentOf(pid);
+    if (inherited) this.withheld = (environmentOf(process.pid) ?? []).filter((each) => !inherited.includes(each));
+    this.addedFrom = Math.min(this.addedFrom, entry?.started ?? Number.POSITIVE_INFINITY);
   }
 
   read(full: boolean): Counts {
@@ -83,10 +91,16 @@ export class LinuxCounters implements Counters {
   }
 
   private discover(): void {
-    const pids = linuxPids();
-    const isFirst = this.seen.size === 0;
-    const fresh = new Set(pids.flatMap((pid) => (this.seen.has(pid) ? [] : (linuxProcess(pid) ?? []))));
-    this.seen = new Set(pids);
+    const { seen, addedFrom } = this;
+    const fresh = new Set<LinuxProcess>();
+    this.seen = new Map();
+    this.addedFrom = Number.POSITIVE_INFINITY;
+    for (const pid of linuxPids()) {
+      const started = seen.get(pid);
+      const entry = started === undefined || started >= addedFrom ? linuxProcess(pid) : undefined;
+      if (entry) fresh.add(entry);
+      this.seen.set(pid, entry?.started ?? started ?? 0);
+    }
     for (let left = -1; left !== fresh.size; ) {
       left = fresh.size;
       const sessions = new Set([...this.members.values()].map(({ session }) => session));
@@ -96,17 +110,24 @@ export class LinuxCounters implements Counters {
         fresh.delete(entry);
       }
     }
-    if (isFirst) return;
-    for (const { pid, parent, session } of fresh)
-      if (this.reapers.has(parent) && session !== linuxProcess(parent)?.session)
-        this.strays.set(pid, performance.now());
+    for (const entry of seen.size > 0 ? fresh : [])
+      if (!seen.has(entry.pid) && this.mayBeOwnDaemon(entry)) this.strays.set(entry.pid, performance.now());
+  }
+
+  private mayBeOwnDaemon({ pid, parent, session }: LinuxProcess): boolean {
+    if (!this.reapers.has(parent) || session === linuxProcess(parent)?.session) return false;
+    // What the user starts, such as an editor, has the variables that the server lacks.
+    const variables = environmentOf(pid);
+    if (!variables) return false;
+    return this.withheld.filter((each) => variables.includes(each)).length <= this.withheld.length / 2;
   }
 
   private adoptStrays(): void {
     for (const [pid, at] of this.strays) {
       const entry = Math.abs(at - this.gapAt) < ADOPTION_MS ? linuxProcess(pid) : undefined;
       if (entry) {
-        this.add({ pid, from: 0 });
+        this.join(entry);
+        this.addedFrom = Math.min(this.addedFrom, entry.started);
         this.gap();
       }
       if (entry || performance.now() - at > ADOPTION_MS) this.strays.delete(pid);
