@@ -49,6 +49,21 @@ describe.concurrent("the server's write repeats no call", () => {
     await expectOffer(project);
   });
 
+  test('along with a commit to a database that it writes all the time', async () => {
+    const onStart = `${IMPORTS} const db = fs.openSync('a.db', 'w'); let isDue = false;
+      setInterval(() => {
+        fs.writeSync(db, Buffer.alloc(4096, 1), 0, 4096, 0); fs.fsyncSync(db);
+        if (isDue) fs.appendFileSync('table.js', ';');
+        isDue = false;
+      }, 50).unref();`;
+    const project = await watched(
+      { 'server.mjs': source('one', late('isDue = true;'), onStart), 'table.js': '' },
+      'server.mjs',
+    );
+    await project.callAndRerun();
+    await expectOffer(project);
+  });
+
   test('to a file that a glob names, round after round, and each offer reruns once', async () => {
     const files = { 'server.mjs': source('one', late(`fs.writeFileSync('a.json', fresh());`), IMPORTS), 'a.json': '' };
     const project = await watched(files, 'server.mjs', { watchGlobs: ['*.json'] });

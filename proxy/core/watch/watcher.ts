@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { plural } from '@/lib/base/format';
 import type { ServerConfig } from '@/lib/config/server';
 import { type Activity, Authorship, type Verdict } from './authorship';
-import { mayHaveWritten, type Reading, type Write, type Writer, writerOf } from './evidence/readings';
+import { mayHaveWritten, type Reading, routineOf, type Write, writerOf } from './evidence/readings';
 import { ServerActivity, type Subject } from './evidence/server-activity';
 import { reportedWrite, Versions } from './evidence/versions';
 import { type FileChange, FileTree } from './file-tree';
@@ -44,6 +44,8 @@ export class Watcher {
   /** When the last start ended that was not for a doubtful change. */
   private trustedSince = performance.now();
   private isInDoubt = false;
+  /** When the last change to the source ended that may have been the server's. */
+  private doubtedUntil = performance.now();
 
   /** It takes over from `previous`, and so knows of the processes that earlier starts left behind. */
   constructor(
@@ -127,13 +129,19 @@ export class Watcher {
     const readings = await this.activity.upToNow();
     if (this.isClosed) return;
 
+    const earliest = [...writes.values()].reduce((least, { from }) => Math.min(least, from), performance.now());
+    const routine = routineOf(writes.size > 0 ? readings : [], this.doubtedUntil, earliest);
     const names: Record<Verdict, string[]> = { author: [], unsure: [], own: [], data: [] };
     for (const change of changes) {
       const { path } = change;
       const name = relative(tree.root, path) || basename(path);
       const role = roleOf(tree, path);
       const isBuilt = looksBuilt(tree, path);
-      const writer = this.writerOf(readings, writes.get(change) ?? reportedWrite(change), mayBeDerived(tree, path));
+      const write = writes.get(change) ?? reportedWrite(change);
+      let writer = writerOf(readings, write, routine);
+      if (writer === 'outside' && mayBeDerived(tree, path) && this.mayHaveCaused(readings, write))
+        writer = 'possibly-server';
+      if (writer !== 'outside' && role !== 'data') this.doubtedUntil = Math.max(this.doubtedUntil, write.until + 100);
       const isNamed = this.events.isNamed(basename(path));
       const verdict = this.authorship.judge({ ...change, role, looksBuilt: isBuilt, isNamed, writer });
       names[verdict].push(name);
@@ -144,12 +152,10 @@ export class Watcher {
   }
 
   /** A compiler that Loupe did not start is no part of the server, but it may be passing on the server's write. */
-  private writerOf(readings: Reading[], write: Write, isDerived: boolean): Writer {
-    const writer = writerOf(readings, write);
-    if (writer !== 'outside' || !isDerived) return writer;
+  private mayHaveCaused(readings: Reading[], write: Write): boolean {
     const trusted = readings.find(({ began }) => began >= this.trustedSince)?.ended ?? this.trustedSince;
     const from = Math.min(write.from, Math.max(trusted, write.from - COMPILER_MS));
-    return mayHaveWritten(readings, from, write.until) ? 'possibly-server' : 'outside';
+    return mayHaveWritten(readings, from, write.until);
   }
 
   private async restart([first, ...others]: string[], byAuthor: boolean): Promise<void> {

@@ -10,6 +10,8 @@ export interface Counts {
   steps?: number;
   /** Bytes written to files, pipes and sockets alike. */
   bytes?: number;
+  /** The system calls that wrote them. */
+  writes?: number;
   /** Bytes of the page cache that were made dirty. Only files count, and a page that is dirty already does not. */
   dirtied?: number;
   /** Whether no thread was running. One that is may have made a write that `steps` and `bytes` do not show yet. */

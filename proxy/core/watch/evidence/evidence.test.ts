@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { ProcessEntry } from '@/proxy/core/transports/system/process-table';
 import { delegates } from './delegation';
 import { ListedCounters } from './listed-counters';
-import { type Reading, type Write, writerOf } from './readings';
+import { type Reading, routineOf, type Write, writerOf } from './readings';
 
 const reading = (at: number, counts: Partial<Reading> = {}): Reading => ({
   began: at,
@@ -39,6 +39,21 @@ test('a reading that was taken between a write and its notice does not count as 
     'possibly-server',
   );
   expect(writerOf([reading(0), reading(40, wrote), reading(60, wrote)], SAVE)).toBe('outside');
+});
+
+test.each<[string, number, [number, number], Partial<Write>, string]>([
+  ["a database's usual commit", 8240, [2, 8240], {}, 'outside'],
+  ['that commit and one byte', 8240, [3, 8241], {}, 'possibly-server'],
+  ['as many bytes in other calls', 8240, [3, 8240], {}, 'possibly-server'],
+  ["a usual write of the file's own size", 8240, [2, 8240], { size: 8232 }, 'possibly-server'],
+  ['a usual small write that would do', 13, [2, 13], {}, 'possibly-server'],
+  ['a usual write too small to do', 13, [2, 13], { leastBytes: 14 }, 'outside'],
+])('a save that coincides with %s', (_, usual, [writes, bytes], write, writer) => {
+  const before = [0, 1, 2, 3].map((n) => reading(1 + n * 10, { writes: 2 * n, bytes: usual * n, dirtied: 4096 * n }));
+  const readings = [...before, reading(60, { writes: 6 + writes, bytes: 3 * usual + bytes, dirtied: 4 * 4096 })];
+  const save = { ...SAVE, ...CLEAN, size: 700, ...write };
+  expect(writerOf(readings, save, routineOf(readings, 0, 50))).toBe(writer);
+  expect(writerOf(readings, save, routineOf(readings, 5, 50)), 'two bursts are no routine').toBe('possibly-server');
 });
 
 test('a thread that is still running may not have had its write counted', () => {

@@ -12,8 +12,11 @@ import { delegates } from './delegation';
 /** How long after a daemon is first seen the end of the process that forked it may be noticed. */
 const ADOPTION_MS = 300;
 
+const IO_COUNTERS = ['bytes', 'writes', 'dirtied'] as const;
+
 interface Member extends LinuxProcess {
   bytes: number;
+  writes: number;
   dirtied: number;
   isHidden?: boolean;
 }
@@ -48,7 +51,7 @@ export class LinuxCounters implements Counters {
   private addedFrom = Number.POSITIVE_INFINITY;
   /** The variables of Loupe's own that the server was not given. */
   private withheld: string[] = [];
-  private readonly totals = { gaps: 0, bytes: 0, dirtied: 0 };
+  private readonly totals = { gaps: 0, bytes: 0, writes: 0, dirtied: 0 };
   private gapAt = Number.NEGATIVE_INFINITY;
   private lastPid?: string;
   private hadForks = false;
@@ -87,7 +90,7 @@ export class LinuxCounters implements Counters {
 
   private join(entry: LinuxProcess): void {
     if (!this.members.has(entry.pid))
-      this.members.set(entry.pid, { ...entry, name: '', reaped: 0, bytes: 0, dirtied: 0 });
+      this.members.set(entry.pid, { ...entry, name: '', reaped: 0, bytes: 0, writes: 0, dirtied: 0 });
   }
 
   private discover(): void {
@@ -135,7 +138,7 @@ export class LinuxCounters implements Counters {
   }
 
   private update(member: Member, hasForks: boolean): void {
-    const io = /^wchar: (\d+)$.*^write_bytes: (\d+)$/ms.exec(procText(`${member.pid}/io`) ?? '');
+    const io = /^wchar: (\d+)$.*^syscw: (\d+)$.*^write_bytes: (\d+)$/ms.exec(procText(`${member.pid}/io`) ?? '');
     const now = linuxProcess(member.pid);
     if (!now || now.isZombie || now.started !== member.started) {
       this.members.delete(member.pid);
@@ -145,11 +148,12 @@ export class LinuxCounters implements Counters {
     // A child may have come and gone since the last reading. If SIGCHLD is ignored, that leaves no trace.
     if (!io || now.reaped !== member.reaped || (now.ignoresChildren && hasForks)) this.gap();
     if (now.name !== member.name) member.isHidden = delegates(procText(`${member.pid}/cmdline`)?.split('\0') ?? []);
-    const bytes = io ? Number(io[1]) : member.bytes;
-    const dirtied = io ? Number(io[2]) : member.dirtied;
-    this.totals.bytes += bytes - member.bytes;
-    this.totals.dirtied += dirtied - member.dirtied;
-    Object.assign(member, now, { bytes, dirtied });
+    Object.assign(member, now);
+    for (const [index, counter] of io ? IO_COUNTERS.entries() : []) {
+      const value = Number(io?.[index + 1]);
+      this.totals[counter] += value - member[counter];
+      member[counter] = value;
+    }
   }
 
   private readThreads(): Pick<Counts, 'steps' | 'isStill'> {

@@ -88,7 +88,7 @@ export class Versions {
     if (!base || !content) return write;
     const isClean = isNew || (before?.cleanSince ?? Number.POSITIVE_INFINITY) < write.from;
     const dirties = isClean ? await this.dirtying(path, stats.size) : undefined;
-    return { ...write, leastBytes: bytesBetween(base, content), dirties };
+    return { ...write, leastBytes: bytesBetween(base, content), size: stats.size, dirties };
   }
 
   /** Writes the file's pages to disk, so that the next write to it must make one dirty, which is counted. */
