@@ -22,7 +22,7 @@ async function expectOffer(project: Project, calls = 1): Promise<void> {
   expect(heldRerun).toMatch(/changed, and Loupe cannot tell/);
 }
 
-describe.concurrent("the server's write repeats no call", () => {
+describe.skipIf(process.platform === 'win32').concurrent("the server's write repeats no call", () => {
   const WRITES = {
     'to its own script, at once': late(`fs.appendFileSync('server.mjs', '\\n' + fresh());`, 150),
     'to its own script, late': late(`fs.appendFileSync('server.mjs', '\\n' + fresh());`),

@@ -10,7 +10,9 @@ const scratch = useScratch();
 const watched = watchedIn(loupe, scratch);
 
 test.concurrent("what a call writes beside the source restarts nothing, and the author's save reruns it once", async () => {
-  const adds = `fs.appendFileSync('todos.json', 'x'); fs.writeFileSync('made' + id + '.js', '');`;
+  // It answers a moment later, so that the files are noticed during the call even on a busy machine.
+  const adds = `fs.appendFileSync('todos.json', 'x'); fs.writeFileSync('made' + id + '.js', '');
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300);`;
   const project = await watched({ 'server.mjs': source('one', adds), 'todos.json': '' }, 'server.mjs');
   await project.callAndRerun();
   await eventually(() => project.notes(/^todos.json changed, and nothing was restarted/)).toMatchObject({ length: 1 });
