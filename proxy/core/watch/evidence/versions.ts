@@ -1,7 +1,6 @@
 import { constants, type Stats } from 'node:fs';
 import { type FileHandle, open, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import type { FileChange } from '../file-tree';
 import type { Write } from './readings';
 
 const IS_LINUX = process.platform === 'linux';
@@ -19,6 +18,13 @@ const MAX_FLUSHED_AT_START = 200;
 const EXT4 = 0xef53;
 /** XFS, Btrfs, F2FS and overlayfs count dirty pages as ext4 does, but may copy a file without making any. */
 const SHARING_SYSTEMS = [0x58465342, 0x9123683e, 0xf2f52010, 0x794c7630];
+
+/** When the system first and last reported a change to a file. */
+interface Report {
+  path: string;
+  since: number;
+  at: number;
+}
 
 interface Version {
   stats: Stats;
@@ -40,7 +46,7 @@ const isSameFile = (a: Stats, b: Stats): boolean =>
   a.ino === b.ino && (a.birthtimeMs === b.birthtimeMs || [a, b].every((each) => each.birthtimeMs === each.ctimeMs));
 
 /** What is known of a change from the system's reports alone. */
-export const reportedWrite = ({ since, at }: FileChange): Write => ({
+export const reportedWrite = ({ since, at }: Report): Write => ({
   noticed: since,
   from: since - NOTICE_LAG_MS,
   until: at,
@@ -65,7 +71,7 @@ export class Versions {
   }
 
   /** `touchedAt` says when the system last reported a change to the file. */
-  async writeOf(change: FileChange, touchedAt: () => number | undefined): Promise<Write> {
+  async writeOf(change: Report, touchedAt: () => number | undefined): Promise<Write> {
     const { path, since, at } = change;
     const before = this.known.get(path);
     const after = await this.read(path);
