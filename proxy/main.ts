@@ -1,6 +1,5 @@
 import { collect, parsePort, withTarget } from './core/cli/options';
-import { examples, ownWords, program, targeted } from './core/cli/program';
-import { runCommand } from './core/cli/run-command';
+import { examples, program, runProgram, targeted } from './core/cli/program';
 import { FEATURE_PROBES } from './core/feature';
 import { startWriterEarly } from './core/store/writer-thread';
 import { FEATURES } from './features';
@@ -21,7 +20,6 @@ withTarget(program)
     startWriterEarly();
     await (await import('./start')).start(targeted(url, options));
   });
-for (const feature of FEATURES) feature.commands?.();
 FEATURE_PROBES.push(...FEATURES.flatMap(({ probe }) => probe ?? []));
 
-runCommand(() => program.parseAsync(ownWords, { from: 'user' }));
+runProgram(FEATURES);

@@ -10,6 +10,8 @@ const MAIN = {
   'detached-tap': 'proxy/tap/detached.ts',
   'reader.worker': 'proxy/reader.worker.ts',
 };
+/** Hosts and scripts wait for these commands, so they get a small bundle of their feature alone. */
+const ALONE = { tap: ['tap'], calls: ['list', 'call', 'read', 'prompt'] };
 const dist = join(root, 'dist');
 
 /**
@@ -33,7 +35,8 @@ function entriesByBundle() {
     .map((file) => file.replaceAll('\\', '/'))
     .filter((file) => file.endsWith('.worker.ts') && !Object.values(MAIN).includes(file));
   const named = (file) => [basename(file, '.ts'), { [basename(file, '.ts')]: file }];
-  return { main: MAIN, ...Object.fromEntries(workers.map(named)) };
+  const alone = (feature) => [feature, { cli: `proxy/${feature}/alone.ts` }];
+  return { main: MAIN, ...Object.fromEntries([...Object.keys(ALONE).map(alone), ...workers.map(named)]) };
 }
 
 /**
@@ -82,14 +85,16 @@ function writeLaunchers({ outputs }) {
   for (const file of bundles) {
     const path = join(dist, 'bundles', file);
     writeFileSync(path, asFunction(readFileSync(path, 'utf8')));
-    const name = file.replace(/-\w+\.js$/, '');
-    for (const entry of name === 'main' ? Object.keys(MAIN) : [name]) {
-      const call = `require('./launch.js').launch('${entry}', '${basename(file, '.js')}', module);\n`;
-      const isCommand = entry === 'cli';
-      const text = isCommand ? `#!/usr/bin/env node\n${call}` : call;
-      writeFileSync(join(dist, `${entry}.js`), text, { mode: isCommand ? 0o755 : 0o644 });
-    }
   }
+  const hashed = Object.fromEntries(bundles.map((file) => [file.replace(/-\w+\.js$/, ''), basename(file, '.js')]));
+  const callOf = (entry, bundle, byCommand = {}) =>
+    `require('./launch.js').launch(module, '${entry}', '${hashed[bundle]}', ${JSON.stringify(byCommand)});\n`;
+  for (const [bundle, held] of Object.entries(entriesByBundle()))
+    for (const entry of Object.keys(held))
+      if (entry !== 'cli') writeFileSync(join(dist, `${entry}.js`), callOf(entry, bundle));
+  const byCommand = Object.entries(ALONE).flatMap(([bundle, names]) => names.map((name) => [name, hashed[bundle]]));
+  const command = `#!/usr/bin/env node\n${callOf('cli', 'main', Object.fromEntries(byCommand))}`;
+  writeFileSync(join(dist, 'cli.js'), command, { mode: 0o755 });
 }
 
 /** @type {import('esbuild').Plugin} */

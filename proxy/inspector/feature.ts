@@ -1,4 +1,5 @@
-import { command, INSPECTOR_MODE, words } from '@/proxy/core/cli/program';
+import { INSPECTOR_MODE } from '@/lib/config/inspector-mode';
+import { command, words } from '@/proxy/core/cli/program';
 import type { Feature } from '@/proxy/core/feature';
 
 function commands(): void {

@@ -1,16 +1,14 @@
 import { Command } from 'commander';
+import { INSPECTOR_MODE, isInspectorMode } from '@/lib/config/inspector-mode';
 import { version } from '@/package.json';
 import type { TargetOptions } from './options';
+import { runCommand } from './run-command';
 
 export const words = process.argv.slice(2);
 const separator = words.includes('--') ? words.indexOf('--') : words.length;
 
-/** The command that parses all the arguments itself. Only it has `--method`, so that flag selects it too. */
-export const INSPECTOR_MODE = '--cli';
-const isInspector = words.slice(0, separator).some((word) => word === INSPECTOR_MODE || /^--method(=|$)/.test(word));
-
 /** Loupe's own arguments. Those after `--` are a server's command. */
-export const ownWords = isInspector ? [INSPECTOR_MODE] : words.slice(0, separator);
+const ownWords = isInspectorMode(words) ? [INSPECTOR_MODE] : words.slice(0, separator);
 
 export const targeted = <Options extends TargetOptions>(url: string | undefined, options: Options): Options => ({
   ...options,
@@ -34,3 +32,9 @@ export const command = (usage: string, description: string, ...lines: string[]):
     .command(usage)
     .description(description)
     .addHelpText('after', examples(...lines));
+
+/** Adds the features' commands, and runs the one that the command line names. */
+export function runProgram(features: { commands?(): void }[]): void {
+  for (const feature of features) feature.commands?.();
+  runCommand(() => program.parseAsync(ownWords, { from: 'user' }));
+}

@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { cachedDataVersionTag } from 'node:v8';
 import { Script } from 'node:vm';
 import { isMainThread, threadId } from 'node:worker_threads';
+import { INSPECTOR_MODE, isInspectorMode } from '@/lib/config/inspector-mode';
 import { withDefaultHeap } from './heap';
 
 /** By then a process or thread that goes on has compiled what it needs to start. A thread is ended without notice. */
@@ -46,8 +47,9 @@ function writeCompiled(path: string, script: Script, uses: string[]): void {
 
 /** The command's name. Any other first word opens the page, or is a mistake. */
 function useOfThisRun(): string {
-  const word = process.argv[2] ?? '';
-  return isMainThread && /^([a-z]{1,12}|--cli)$/.test(word) ? word : '-';
+  const words = isMainThread ? process.argv.slice(2) : [];
+  if (isInspectorMode(words)) return INSPECTOR_MODE;
+  return /^[a-z]{1,12}$/.exec(words[0] ?? '')?.[0] ?? '-';
 }
 
 /**
@@ -55,7 +57,9 @@ function useOfThisRun(): string {
  * a function when it is first called, so the first run of each command adds to what is kept. Node's own compile cache
  * is not in Node 20, and holds only what runs while a file loads.
  */
-export function launch(entry: string, bundle: string, from: NodeJS.Module): void {
+export function launch(from: NodeJS.Module, entry: string, whole: string, byCommand: Record<string, string>): void {
+  const use = useOfThisRun();
+  const bundle = (Object.hasOwn(byCommand, use) && byCommand[use]) || whole;
   const filename = join(from.path, 'bundles', `${bundle}.js`);
   const { path, script, uses } = withDefaultHeap(() => {
     const path = join(from.path, 'compiled', `${entry}.${bundle}.${cachedDataVersionTag()}`);
@@ -63,7 +67,6 @@ export function launch(entry: string, bundle: string, from: NodeJS.Module): void
     const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData: kept.code });
     return { path, script, uses: script.cachedDataRejected ? [] : kept.uses };
   });
-  const use = useOfThisRun();
   if (!uses.includes(use) && uses.length < MAX_USES && !process.argv.includes('--help')) {
     const keep = (): void => {
       process.off('exit', keep);
