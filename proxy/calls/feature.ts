@@ -3,10 +3,10 @@ import { LIST_KINDS, type ListKind } from '@/lib/protocol/lists';
 import { collect, type TalkOptions, withTalk } from '@/proxy/core/cli/options';
 import { command, targeted } from '@/proxy/core/cli/program';
 import type { Feature } from '@/proxy/core/feature';
-import { startWriterEarly } from '@/proxy/core/store/writer-thread';
+import { expectFewWrites } from '@/proxy/core/store/writer-thread';
 
-function talking({ record }: TalkOptions): Promise<typeof import('./commands')> {
-  if (record) startWriterEarly();
+function talking(): Promise<typeof import('./commands')> {
+  expectFewWrites();
   return import('./commands');
 }
 
@@ -25,7 +25,7 @@ function commands(): void {
       'list prompts --json --server shop',
     ).addArgument(new Argument('<kind>').choices(LIST_KINDS)),
   ).action(async (kind: ListKind, url: string | undefined, options: TalkOptions) =>
-    (await talking(options)).list(kind, targeted(url, options)),
+    (await talking()).list(kind, targeted(url, options)),
   );
 
   withArguments(
@@ -36,19 +36,19 @@ function commands(): void {
       `call add --args '{"a":1,"b":2}' http://localhost:3000/mcp`,
     ),
   ).action(async (tool: string, url: string | undefined, options: TalkOptions) =>
-    (await talking(options)).call(tool, targeted(url, options)),
+    (await talking()).call(tool, targeted(url, options)),
   );
 
   withTalk(command('read <uri>', 'read a resource', 'read shop://hours.txt -- mcp-loupe demo'))
     .option('--meta <json>', 'members to add to _meta')
     .action(async (uri: string, url: string | undefined, options: TalkOptions) =>
-      (await talking(options)).read(uri, targeted(url, options)),
+      (await talking()).read(uri, targeted(url, options)),
     );
 
   withArguments(
     command('prompt <name>', 'render a prompt', 'prompt support_reply --arg order_id=ord_1001 -- mcp-loupe demo'),
   ).action(async (name: string, url: string | undefined, options: TalkOptions) =>
-    (await talking(options)).prompt(name, targeted(url, options)),
+    (await talking()).prompt(name, targeted(url, options)),
   );
 }
 

@@ -2,10 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { Scan } from '@/lib/base/json/scan';
 import type { Settings } from '@/lib/config/settings';
-import type { Thread } from '@/proxy/core/threads/thread';
 import { settingsIn } from './documents';
-import type { Writer } from './writer';
-import { writerFor } from './writer-thread';
+import { type WriterCalls, writerFor } from './writer-thread';
 
 interface StoreEvents {
   /** Frames of this recording are on disk. */
@@ -17,9 +15,9 @@ interface StoreEvents {
 export const newRecordingId = (): string =>
   `${new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-')}-${randomBytes(3).toString('hex')}`;
 
-/** The writing side of the data folder. All writes go through one thread. */
+/** The writing side of the data folder. All writes go through one writer. */
 export class Store extends EventEmitter<StoreEvents> {
-  readonly writer: Thread<Writer>;
+  readonly writer: WriterCalls;
   settings: Settings;
   /** Why frames cannot be stored at present. Meanwhile they are kept in memory, and reading from servers is paused. */
   trouble?: string;

@@ -20,7 +20,7 @@ const RESERVE_BYTES = 64_000_000;
 /** Moved pages pass through the write-ahead log, so the file is shrunk this many pages at a time. */
 const VACUUM_PAGES = 512;
 
-/** Makes the changes to the database. It runs in the writer thread. */
+/** Makes the changes to the database. It runs in the writer thread, unless a command is brief. */
 export class Writer {
   private unmerged = 0;
 
