@@ -1,18 +1,19 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { CLI, expect, test } from '../drivers/loupe';
 import { serverScript } from '../drivers/screen';
+import { megabytes, peakRssOf, rssOf } from './memory';
 import { ms, report } from './report';
 import { sample } from './stopwatch';
 
-const DIRECT = [serverScript('load-server.mjs')];
+const DIRECT = [serverScript('load-server.mjs'), '--stderr'];
 const TAPPED = [CLI, 'tap', '--', process.execPath, ...DIRECT];
 
 /** A host that only counts lines, and hashes all that it gets. */
-function startHost(args: string[], home: string) {
+function startHost(args: string[], home: string, stderr = 'inherit') {
   const child = spawn(process.execPath, args, {
-    stdio: ['pipe', 'pipe', 'inherit'],
+    stdio: ['pipe', 'pipe', stderr],
     env: { PATH: process.env.PATH, MCP_LOUPE_HOME: home },
   });
   const hash = createHash('sha256');
@@ -35,7 +36,8 @@ function startHost(args: string[], home: string) {
   return {
     greet: () => ask('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'bench' } }),
     call: (name: string, args: object, lines = 1) => ask('tools/call', { name, arguments: args }, lines),
-    rss: () => (Number(execFileSync('ps', ['-o', 'rss=', '-p', String(child.pid)])) * 1024) / 1e6,
+    rss: () => rssOf(child.pid),
+    peakRss: () => peakRssOf(child.pid),
     async end(): Promise<string> {
       child.stdin.end();
       await once(child, 'close');
@@ -77,6 +79,18 @@ test('the stdio tap', async ({ start }) => {
   expect({ frames, notice }).toEqual({ frames: 2 * 2005 + 1_100_000 + 5, notice: undefined });
   report('Tap: 100,000 messages', added('flood'), 'byte for byte, all recorded', true);
   report('Tap: a 50 MB message', added('large'), 'byte for byte, all recorded', true);
-  const memory = tapped.memory.map((size) => `${Math.round(size)} MB`).join(', ');
-  report('Tap: RSS after 100,000, 1,000,000 more, and 50 MB', memory, '≤ 400 MB', Math.max(...tapped.memory) <= 400);
+  const memory = tapped.memory.map(megabytes).join(', ');
+  report('Tap: RSS after 100,000, 1,000,000 more, and 50 MB', memory, '≤ 160 MB', Math.max(...tapped.memory) <= 160);
+});
+
+test('stderr with no newline through the tap', async ({ start }) => {
+  const loupe = await start();
+  const host = startHost(TAPPED, loupe.home, 'ignore');
+  await host.greet();
+  await host.call('big_stderr', { megabytes: 100 });
+  const peak = host.peakRss();
+  await host.end();
+  const [{ bytes, notice }] = (await loupe.api('/api/recordings')).recordings;
+  expect([bytes > 100e6, notice]).toEqual([true, undefined]);
+  report('Tap: peak RSS with 100 MB of stderr and no newline', megabytes(peak), '≤ 200 MB', peak <= 200);
 });

@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { expect, test } from '../drivers/loupe';
 import { openConnected, serverScript } from '../drivers/screen';
 import { startFloor } from './floor';
+import { megabytes, peakRssOf, rssOf } from './memory';
 import { ms, report, times } from './report';
 import { sample, timeInPage, watchTasks } from './stopwatch';
 
@@ -53,15 +53,33 @@ test('floods and large results', async ({ page, start }) => {
   const before = await frames();
   const flood = await sample(5, (index) => call('flood', 'count', 100_000 + index));
   await expect.poll(frames).toBe(before + 5 * (100_000 + 2) + 10);
-  report('100,000 notifications, none lost', times(flood, floodFloor), '≤ 5× floor', flood <= 5 * floodFloor);
+  report('100,000 notifications, none lost', times(flood, floodFloor), '≤ 2.5× floor', flood <= 2.5 * floodFloor);
 
   const small = await sample(5, (index) => call('big_text', 'megabytes', `5.00${index + 1}`));
   const text = await sample(5, (index) => call('big_text', 'megabytes', `50.00${index + 1}`));
-  report('50 MB text, first screen', times(text, textFloor), '≤ 3× floor', text <= 3 * textFloor);
+  report('50 MB text, first screen', times(text, textFloor), '≤ 2× floor', text <= 2 * textFloor);
   const task = await longest();
   report('Longest task during these', task ? ms(task) : 'under 50 ms', '≤ 100 ms', task <= 100);
   report('10,000 to 100,000 frames', times(flood, tenth), '≤ 12×', flood <= 12 * tenth);
   report('5 MB to 50 MB', times(text, small), '≤ 12×', text <= 12 * small);
+});
+
+test('memory for large output', async ({ page, start }) => {
+  for (const [work, tool, size, limit] of [
+    ['50 MB text', 'big_text', 50, 300],
+    ['100 MB of stderr with no newline', 'big_stderr', 100, 200],
+  ]) {
+    const loupe = await start([...TARGET, '--stderr']);
+    await (await open(page, loupe)).call(tool, 'megabytes', size);
+    const [{ recording }] = (await loupe.api('/api/servers')).servers;
+    const findings = () => loupe.api('/api/views/findings', { recording, limit: 0 });
+    await expect.poll(async () => (await findings()).pending, { timeout: 30_000 }).toBeFalsy();
+    const peak = peakRssOf(loupe.pid);
+    const [{ bytes }] = (await loupe.api('/api/recordings')).recordings;
+    expect(bytes).toBeGreaterThan(size * 1e6);
+    report(`${work}: peak proxy RSS`, megabytes(peak), `≤ ${limit} MB`, peak <= limit);
+    await loupe.stop();
+  }
 });
 
 test('a million frames', async ({ page, start, context }) => {
@@ -106,8 +124,8 @@ test('a million frames', async ({ page, start, context }) => {
   );
   report('Body search', ms(search), '≤ 1 s', search <= 1000);
 
-  const rss = (Number(execFileSync('ps', ['-o', 'rss=', '-p', String(fresh.pid)])) * 1024) / 1e6;
-  report('Proxy RSS', `${Math.round(rss)} MB`, '≤ 300 MB', rss <= 300);
+  const rss = rssOf(fresh.pid);
+  report('Proxy RSS', megabytes(rss), '≤ 300 MB', rss <= 300);
   const heap = (await (await context.newCDPSession(page)).send('Runtime.getHeapUsage')).usedSize / 1e6;
   report('Page heap', `${Math.round(heap)} MB`, '≤ 60 MB', heap <= 60);
 });

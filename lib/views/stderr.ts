@@ -9,8 +9,8 @@ export const STDERR_TAIL = 300;
 const LINE_BYTES = 4000;
 /** The most frames that are searched, so that a view stays quick in a flood. */
 const LOOK_BACK = 5000;
-/** The last lines are read until they reach this size, since a line is loaded whole to show its start. */
-const TAIL_BYTES = 2_000_000;
+/** A line is loaded whole to show its start, so earlier lines are left out once this much was loaded in vain. */
+const UNSHOWN_BYTES = 500_000;
 const HEADLINE_LINES = 20;
 /** The line in which Python, Node and Java name what was thrown. */
 const THROWN = /^[\w.]*(Error|Exception)\b.*:/;
@@ -20,8 +20,8 @@ const lineOf = (source: Source, seq: number): string => previewOf(source.frame(s
 /** The last of these frames, up to a number and a size. */
 function tailOf({ timeline }: Source, frames: number[], limit: number): number[] {
   let first = frames.length;
-  for (let size = 0; first > 0 && frames.length - first < limit && size < TAIL_BYTES; )
-    size += timeline.size.get(frames[--first] as number);
+  for (let unshown = 0; first > 0 && frames.length - first < limit && unshown < UNSHOWN_BYTES; )
+    unshown += Math.max(0, timeline.size.get(frames[--first] as number) - LINE_BYTES);
   return frames.slice(first);
 }
 

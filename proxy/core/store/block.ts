@@ -131,16 +131,18 @@ export class Packer {
   }
 }
 
-/** Call it for each block that a thread handles. Small frames make enough objects to set off collections themselves. */
+/** Call it for each block that is read. Reading small frames makes enough objects to set off collections. */
 export function collectAfter({ first, last, bytes }: Omit<Block, 'heads'>): void {
   if (bytes.length > (last - first + 1) * SMALL_FRAME_BYTES) collectYoung(bytes.length);
   if (bytes.length > BLOCK_BYTES) collectLater(bytes.length);
 }
 
-/** Call it when a packer's block, or a thread's copy of one, is not needed any more. Only a large frame's bytes are not the block's own copy. */
-export function discard(block: Block): void {
-  collectAfter(block);
-  if (block.bytes.length < LARGE_BYTES) free(block.bytes);
+/** For a packer's block, or a thread's copy of one, that is stored. Only a large frame's bytes are not its own. */
+export function discard({ bytes }: Block): void {
+  const size = bytes.length;
+  if (size < LARGE_BYTES) free(bytes);
+  else collectLater(size);
+  collectYoung(size);
 }
 
 const VERSION_2_ORIGINS = `${ORIGINS.indexOf('app')}|${ORIGINS.indexOf('agent')}`;

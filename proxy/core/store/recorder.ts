@@ -61,7 +61,7 @@ export function nowhere(): Recording {
   };
 }
 
-const BACKLOG_BYTES = 8 * 1024 * 1024;
+const BACKLOG_BYTES = 4 * 1024 * 1024;
 /** Keeps each write short, so that a flood does not hold up another recording. */
 const BLOCKS_PER_WRITE = 4;
 const RETRY_MS = 500;

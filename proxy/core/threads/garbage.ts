@@ -10,8 +10,7 @@ const OLD_BYTES = 16 * 1024 * 1024;
 const OLD_DELAY_MS = 300;
 
 let collector: ((options?: { type: 'minor' }) => void) | undefined;
-/** The first megabytes are let be, since they do no harm and a collection delays what the user waits for. */
-let young = -4 * YOUNG_BYTES;
+let young = 0;
 let old = 0;
 let isDue = false;
 

@@ -41,10 +41,14 @@ export class ActiveTimer {
   }
 
   private schedule(step: number): void {
-    clearTimeout(this.timeout);
-    this.step = step;
     this.stepBegan = performance.now();
-    this.timeout = setTimeout(() => this.tick(), step);
+    // A flood restarts its timer for each chunk, and a new timeout each time would cost more than reading the chunk.
+    if (step === this.step && this.timeout) this.timeout.refresh();
+    else {
+      clearTimeout(this.timeout);
+      this.timeout = setTimeout(() => this.tick(), step);
+    }
+    this.step = step;
   }
 
   private tick(): void {
