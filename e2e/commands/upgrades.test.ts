@@ -1,6 +1,7 @@
 import { cpSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { serverConfig } from '@/lib/config/server';
 import { Tokens, tokensIn } from '@/proxy/core/auth/tokens';
@@ -119,4 +120,14 @@ test.each([
   writeFileSync(path, newer);
   expect(() => read(home)).toThrow('a newer MCP Loupe');
   expect(readFileSync(path, 'utf8')).toBe(newer);
+});
+
+test('a database of version 3 gives back a frame that it holds in parts', async () => {
+  const home = scratch();
+  writeFileSync(
+    join(home, 'loupe.db'),
+    gunzipSync(readFileSync(new URL('../samples/v3/loupe.db.gz', import.meta.url))),
+  );
+  const [, , answer] = (await runCli(['export'], { home })).stdout.split('\n');
+  expect(JSON.parse(JSON.parse(answer).text).result.content[0].text === '0123456789'.repeat(220_000)).toBe(true);
 });

@@ -187,6 +187,11 @@ export class Catalog {
     return known?.outputSchemas.get(tool) ?? unknownOutputSchema(state);
   }
 
+  /** A list has been asked for, and has not come whole. */
+  get isListing(): boolean {
+    return this.building.size > 0;
+  }
+
   /** More pages are on their way. */
   get isPaging(): boolean {
     return [...this.building.values()].some(({ pages }) => pages > 0);

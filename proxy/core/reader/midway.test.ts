@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { reviewed } from '@/lib/findings/fixtures/script';
-import { notifies, says, sends } from '@/lib/recording/fixtures/frames';
+import { connecting, flat, legacy, notifies, says, sends } from '@/lib/recording/fixtures/frames';
 import { isMidway } from './midway';
 
 const logs = (count) => Array(count).fill(notifies('message', { level: 'info', data: 'ready' }));
@@ -13,7 +13,12 @@ test.each([
   ['a few logs', logs(2), false],
   ['an answer in a flood', [...logs(20), ...ping, ...logs(20)], false],
   ['a last page', page({}), false],
-  ['a call after a list that was never finished', [...page({ nextCursor: 'more' }), ...ping], false],
+  ['a call after a list that was never finished', [...logs(20), ...page({ nextCursor: 'more' }), ...ping], false],
 ])('%s', (_, script, expected) => {
-  expect(isMidway(reviewed(script).timeline, 0)).toBe(expected);
+  expect(isMidway(reviewed([legacy(), script]).timeline, flat(legacy()).length)).toBe(expected);
+});
+
+test('a handshake is midway until it is done and no list is awaited', () => {
+  const scripts = [[connecting('stdio')], [legacy(), page({})[0]], [legacy()], [legacy(), page({})]];
+  expect(scripts.map((script) => isMidway(reviewed(script).timeline, 0))).toEqual([true, true, false, false]);
 });

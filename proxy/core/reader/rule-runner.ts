@@ -4,6 +4,7 @@ import { compareLists, type Previous } from '@/lib/findings/compare';
 import type { DeepResult } from '@/lib/findings/deep-check';
 import { mutedRules, setMuted } from '@/proxy/core/store/mutes';
 import { Thread } from '@/proxy/core/threads/thread';
+import { isConnecting } from './midway';
 import type { OpenRecording } from './open-recording';
 import type { RulesApi } from './rules.worker';
 
@@ -11,9 +12,8 @@ import type { RulesApi } from './rules.worker';
 const HEAD_START_MS = 300;
 /** A list with many pages is painted after its last page, so the worker waits up to this many times. */
 const MAX_HEAD_STARTS = 6;
-/** The worker also waits after a frame of this size, and while a recording's first frames are still coming. */
+/** The worker also waits after a frame of this size. */
 const SLOW_PAINT_BYTES = 100_000;
-const CONNECTING_FRAMES = 20;
 /** A recording that grows by this many frames during HEAD_START_MS is in a flood, which the worker must not slow. */
 const FLOOD_FRAMES = 300;
 /** In a flood, the worker gets a turn after this many waits, so that findings still appear if the flood never ends. */
@@ -43,8 +43,7 @@ async function yieldToPage({ timeline, review }: OpenRecording): Promise<boolean
     const isLong = timeline.count - review.backlog.cursor > LONG_BACKLOG_FRAMES && !review.backlog.isEmpty;
     const isBusy = isFlood || (isLong && quiet < LONG_PAUSE_WAITS);
     const isPainting = quiet === 0 && timeline.size.get(timeline.count) >= SLOW_PAINT_BYTES;
-    const isAboutToPaint =
-      isPainting || timeline.catalog.isPaging || (quiet === 0 && timeline.count < CONNECTING_FRAMES);
+    const isAboutToPaint = isPainting || timeline.catalog.isPaging || (quiet < 2 && isConnecting(timeline));
     if (isBusy ? waits >= MAX_FLOOD_WAITS : !isAboutToPaint || waits >= MAX_HEAD_STARTS) return isFlood;
   }
 }
