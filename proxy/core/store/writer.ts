@@ -13,6 +13,8 @@ import { listRecordings } from './recordings';
 import { insertSecretHashes } from './secret-hashes';
 
 const CHECKPOINT_BYTES = 8_000_000;
+/** Lets the page show a large frame before the checkpoint takes a core. */
+const CHECKPOINT_DELAY_MS = 300;
 /** Roughly what a block adds to the write-ahead log, besides its bytes. */
 const COMMIT_BYTES = 64_000;
 /** Recording leaves this much of the disk free, or a third of a very small disk, because deleting needs room too. */
@@ -45,7 +47,7 @@ export class Writer {
     });
     const waiting = this.unmerged >= CHECKPOINT_BYTES;
     for (const { bytes } of masked) this.unmerged += bytes.length + COMMIT_BYTES;
-    if (!waiting && this.unmerged >= CHECKPOINT_BYTES) setImmediate(() => this.checkpoint());
+    if (!waiting && this.unmerged >= CHECKPOINT_BYTES) setTimeout(() => this.checkpoint(), CHECKPOINT_DELAY_MS).unref();
     for (const block of blocks) discard(block);
   }
 
