@@ -4,14 +4,14 @@ import type { WebSocketServer } from 'ws';
 import { NEWS_PROTOCOL, type News } from '@/lib/api/server';
 
 const FRAME_MS = 16;
-const LATER_MS = 250;
+const LATER_MS = 400;
 
 /** Notifies the open pages of changes: at once after a quiet period, and otherwise once per animation frame. */
 export class NewsSocket {
   private sockets?: WebSocketServer;
   private held?: News;
-  /** The frame counts that `tellLater` was given. */
-  private later?: { frames: News['frames']; timer: NodeJS.Timeout };
+  /** What `tellLater` was given. */
+  private later?: { news: News; timer: NodeJS.Timeout };
   private resting?: NodeJS.Timeout;
   /** Two notices may go out in one animation frame, so that a quick call's answer does not wait for the next frame. */
   private sentThisFrame = 0;
@@ -34,8 +34,14 @@ export class NewsSocket {
 
   /** For frames that need not be painted at once. They go with the next notice, or after a moment. */
   tellLater(frames: News['frames']): void {
-    this.later ??= { frames: {}, timer: setTimeout(() => this.tell({}), LATER_MS).unref() };
-    this.later.frames = { ...this.later.frames, ...frames };
+    this.later ??= { news: {}, timer: setTimeout(() => this.tell({}), LATER_MS).unref() };
+    this.later.news.frames = { ...this.later.news.frames, ...frames };
+  }
+
+  /** For a flag that a poll raises. It waits for the frames that are held back, if there are any. */
+  tellWithFrames(flag: News): void {
+    if (this.later) Object.assign(this.later.news, flag);
+    else this.tell(flag);
   }
 
   tell(news: News): void {
@@ -45,8 +51,9 @@ export class NewsSocket {
     const { frames, drafts, catalogs = [], actions = [] } = this.held ?? {};
     this.held = {
       ...this.held,
+      ...later?.news,
       ...news,
-      frames: { ...frames, ...later?.frames, ...news.frames },
+      frames: { ...frames, ...later?.news.frames, ...news.frames },
       drafts: (drafts || news.drafts) && { ...drafts, ...news.drafts },
       catalogs: [...new Set([...catalogs, ...(news.catalogs ?? [])])],
       actions: [...new Set([...actions, ...(news.actions ?? [])])],

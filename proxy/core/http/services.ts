@@ -29,7 +29,7 @@ export function servicesIn(home: string): Services {
     workerData: home,
     resourceLimits: { maxYoungGenerationSizeMb: 12 },
     onNews(told) {
-      if (!('recording' in told)) return news.tell(told);
+      if (!('recording' in told)) return news.tellWithFrames(told);
       const frames = { [told.recording]: told.frames };
       if (told.isMidway) news.tellLater(frames);
       else news.tell({ frames, catalogs: told.catalog ? [told.recording] : [] });
