@@ -18,6 +18,7 @@ import { mockFeature } from './mock/feature';
 import { playgroundFeature } from './playground/feature';
 import { recordingsFeature } from './recordings/feature';
 import { reportFeature } from './report/feature';
+import { searchFeature } from './search/feature';
 import { serversFeature } from './servers/feature';
 import { skillsFeature } from './skills/feature';
 import { suiteFeature } from './suite/feature';
@@ -35,6 +36,7 @@ export const FEATURES: Feature[] = [
   serversFeature,
   authFeature,
   recordingsFeature,
+  searchFeature,
   reportFeature,
   demoFeature,
   suiteFeature,

@@ -1,5 +1,6 @@
 import { ArrowLeftRight, GitCompareArrows, Repeat2, Square } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useId } from 'react';
+import { RecordingPicker } from '@/components/recordings/RecordingPicker';
 import { ProblemNotice } from '@/components/status/ProblemNotice';
 import { Button, IconButton } from '@/components/ui/Button';
 import { Empty } from '@/components/ui/Empty';
@@ -7,38 +8,33 @@ import { Loading, Spinner } from '@/components/ui/Loading';
 import { ReportLink } from '@/components/ui/ReportLink';
 import { formatCount, plural } from '@/lib/base/format';
 import { act } from '@/lib/browser/api';
-import { useAction, useView } from '@/lib/browser/queries';
+import { useAction } from '@/lib/browser/queries';
 import { navigate, useRoute } from '@/lib/browser/route';
 import { attempt } from '@/lib/browser/toasts';
 import type { RecordingInfo } from '@/lib/recording/info';
 import { DiffReport } from './DiffReport';
 import { offerReplay } from './show';
 
-interface PickerProps {
+interface SideProps {
   label: string;
-  recordings: RecordingInfo[];
+  /** Of the search for it. */
+  title: string;
   value?: string;
-  onChange(id: string): void;
+  onChosen(id: string): void;
 }
 
-function RecordingPicker({ label, recordings, value, onChange }: PickerProps): ReactNode {
-  const isListed = recordings.some(({ id }) => id === value);
+const describe = ({ name, startedAt, frames }: RecordingInfo): string =>
+  `${name} · ${new Date(startedAt).toLocaleString()} · ${plural(frames, 'frame')}`;
+
+function Side({ label, ...rest }: SideProps): ReactNode {
+  const id = useId();
   return (
-    <label className="flex min-w-48 max-w-96 flex-1 items-center gap-1.5">
-      <span className="text-muted">{label}</span>
-      <select
-        className="field w-0 flex-1"
-        value={isListed ? value : ''}
-        onChange={({ target }) => onChange(target.value)}
-      >
-        {!isListed && <option value="">Choose a recording</option>}
-        {recordings.map(({ id, name, startedAt, frames }) => (
-          <option key={id} value={id}>
-            {name} · {new Date(startedAt).toLocaleString()} · {plural(frames, 'frame')}
-          </option>
-        ))}
-      </select>
-    </label>
+    <div className="flex min-w-48 max-w-96 flex-1 items-center gap-1.5">
+      <label htmlFor={id} className="text-muted">
+        {label}
+      </label>
+      <RecordingPicker id={id} prompt="Choose a recording" describe={describe} {...rest} />
+    </div>
   );
 }
 
@@ -70,30 +66,22 @@ function Outcome({ before, after }: { before: string; after: string }): ReactNod
 export default function DiffPage(): ReactNode {
   const before = useRoute('diff') ?? '';
   const after = useRoute('against');
-  const { data, error } = useView('recordings', {});
-  if (!data) return <Loading error={error} />;
-  const { recordings } = data;
   return (
     <>
       <header className="flex min-h-9 shrink-0 flex-wrap items-center gap-x-2 border-b py-1 pr-2 pl-4">
         <h1 className="mr-2 shrink-0 font-semibold text-sm">What changed</h1>
-        <RecordingPicker
-          label="Before"
-          recordings={recordings}
-          value={before}
-          onChange={(diff) => navigate({ diff })}
-        />
+        <Side label="Before" title="Find the first recording" value={before} onChosen={(diff) => navigate({ diff })} />
         <IconButton
           icon={ArrowLeftRight}
           label="Swap"
           disabled={!after}
           onClick={() => navigate({ diff: after, against: before })}
         />
-        <RecordingPicker
+        <Side
           label="After"
-          recordings={recordings}
+          title="Find the second recording"
           value={after}
-          onChange={(against) => navigate({ against })}
+          onChosen={(against) => navigate({ against })}
         />
         <Button
           icon={Repeat2}

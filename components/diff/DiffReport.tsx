@@ -74,8 +74,8 @@ export function DiffReport({
     ignore,
     notSent: notSent.map(({ frame }) => frame),
   });
-  const recordings = useView('recordings', {}).data?.recordings ?? [];
-  const notices = recordings.filter(({ id, notice }) => notice && (id === before || id === after));
+  const recordings = useView('recordings', { ids: [before, after] }).data?.recordings ?? [];
+  const notices = recordings.filter(({ notice }) => notice);
   const ignored = ignore.length > 0 && (
     <div className="toolbar gap-2 px-4 text-muted">
       Ignored in answers

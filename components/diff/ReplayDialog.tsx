@@ -148,14 +148,14 @@ export default function ReplayDialog({ recording, servers }: { recording: string
     queryFn: () => fetchView('compare/plan', { recording }),
     gcTime: 0,
   });
-  const all = useView('recordings', {});
-  const info = all.data?.recordings.find(({ id }) => id === recording);
+  const stored = useView('recordings', { ids: [recording] });
+  const info = stored.data?.recordings[0];
   return (
     <Dialog title="Replay this recording?" onClose={close}>
-      {plan.data && all.data ? (
+      {plan.data && stored.data ? (
         <Consent recording={recording} plan={plan.data} servers={servers} own={serverOf(servers, recording, info)} />
       ) : (
-        <Loading error={plan.error ?? all.error} />
+        <Loading error={plan.error ?? stored.error} />
       )}
     </Dialog>
   );

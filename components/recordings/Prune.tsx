@@ -3,21 +3,26 @@ import { type ReactNode, useState } from 'react';
 import { Button } from '@/components/ui/Button';
 import { Notice } from '@/components/ui/Notice';
 import { Revealed } from '@/components/ui/Revealed';
+import { VirtualRows } from '@/components/ui/VirtualRows';
 import { formatSize, plural } from '@/lib/base/format';
-import { useServers } from '@/lib/browser/queries';
+import { FIRST_WINDOW, useServers } from '@/lib/browser/queries';
 import type { RecordingInfo } from '@/lib/recording/info';
 import { type PruneRule, toPrune } from '@/lib/traffic/prune';
+import { fullDate } from './facts';
 import { useRemoval } from './useRemoval';
 
 /** Deletes old recordings, after listing each one that will go. */
-export function Prune({ recordings }: { recordings: RecordingInfo[] }): ReactNode {
+export function Prune({ recordings, running }: Record<'recordings' | 'running', RecordingInfo[]>): ReactNode {
   const [by, setBy] = useState<PruneRule['by']>('days');
   const [amount, setAmount] = useState('30');
   const { mutate, isPending, error } = useRemoval();
   const [withRunning, setWithRunning] = useState(false);
   // A tap or a command is another process, which the page cannot move to a new recording.
   const own = useServers().data?.servers.flatMap(({ recording }) => recording ?? []) ?? [];
-  const candidates = recordings.map((info) => (withRunning && own.includes(info.id) ? { ...info, live: false } : info));
+  const candidates = recordings.map((info) =>
+    withRunning && own.includes(info.id) ? { ...info, ...running.find(({ id }) => id === info.id), live: false } : info,
+  );
+  const [{ offset, limit }, setWindow] = useState(FIRST_WINDOW);
   const toDelete = toPrune(candidates, { by, amount: Number.parseFloat(amount) }, Date.now());
   return (
     <section aria-label="Prune" className="space-y-2">
@@ -58,18 +63,27 @@ export function Prune({ recordings }: { recordings: RecordingInfo[] }): ReactNod
         </label>
       )}
       {toDelete.length > 0 && (
-        <ul aria-label="To be deleted" className="max-h-36 overflow-auto rounded border py-0.5">
-          {toDelete.map(({ id, name, startedAt, frames, bytes }) => (
-            <li key={id} className="flex h-6 items-center gap-3 whitespace-nowrap px-2 text-muted">
-              <span className="flex-1 truncate text-ink">
-                <Revealed text={name} />
-              </span>
-              <span>{new Date(startedAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })}</span>
-              <span className="w-28 text-right">{plural(frames, 'frame')}</span>
-              <span className="w-16 text-right">{formatSize(bytes)}</span>
-            </li>
-          ))}
-        </ul>
+        <VirtualRows
+          className="max-h-36 rounded border"
+          tabIndex={0}
+          total={toDelete.length}
+          rowHeight={24}
+          offset={offset}
+          onWindow={setWindow}
+        >
+          <ul aria-label="To be deleted">
+            {toDelete.slice(offset, offset + limit).map(({ id, name, startedAt, frames, bytes }) => (
+              <li key={id} className="flex h-6 items-center gap-3 whitespace-nowrap px-2 text-muted">
+                <span className="flex-1 truncate text-ink">
+                  <Revealed text={name} />
+                </span>
+                <span>{fullDate(startedAt)}</span>
+                <span className="w-28 text-right">{plural(frames, 'frame')}</span>
+                <span className="w-16 text-right">{formatSize(bytes)}</span>
+              </li>
+            ))}
+          </ul>
+        </VirtualRows>
       )}
       {error && <Notice tone="bad">{error.message}</Notice>}
     </section>

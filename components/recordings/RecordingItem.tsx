@@ -1,29 +1,16 @@
-import { Cable, FileInput, History, Pencil, Radio, Terminal, Trash2 } from 'lucide-react';
+import { Pencil, Trash2 } from 'lucide-react';
 import { type KeyboardEvent, memo, type ReactNode, useState } from 'react';
 import { Button, IconButton } from '@/components/ui/Button';
 import { Dialog } from '@/components/ui/Dialog';
 import { Notice } from '@/components/ui/Notice';
 import { Revealed } from '@/components/ui/Revealed';
-import { formatSize, formatTime, plural } from '@/lib/base/format';
 import { act } from '@/lib/browser/api';
 import { useServers } from '@/lib/browser/queries';
 import { showSubject } from '@/lib/browser/route';
 import { attempt } from '@/lib/browser/toasts';
 import type { RecordingInfo } from '@/lib/recording/info';
+import { factsOf, iconOf, shortDate } from './facts';
 import { useRemoval } from './useRemoval';
-
-const ICONS = { page: History, command: Terminal, import: FileInput, tap: Cable };
-
-/** The time of day for today, else the day, with its year if that is past. */
-function shortDate(at: number): string {
-  const date = new Date(at);
-  if (date.toDateString() === new Date().toDateString()) return formatTime(at).slice(0, 5);
-  const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
-  return date.toLocaleDateString(undefined, { year, month: 'short', day: 'numeric' });
-}
-
-const factsOf = ({ startedAt, frames, bytes }: RecordingInfo): string =>
-  `${new Date(startedAt).toLocaleString()} · ${plural(frames, 'frame')} · ${formatSize(bytes)}`;
 
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   const item = event.currentTarget.parentElement;
@@ -66,13 +53,13 @@ function DeleteDialog({ info, onClose }: { info: RecordingInfo; onClose(): void 
 export const RecordingItem = memo(function RecordingItem(
   props: RecordingInfo & { current: boolean; showsActions?: boolean },
 ): ReactNode {
-  const { id, name, target, source, live, startedAt, current } = props;
+  const { id, name, target, live, startedAt, current } = props;
   const [doing, setDoing] = useState<'rename' | 'delete'>();
-  const Icon = live ? Radio : ICONS[source];
+  const Icon = iconOf(props);
 
   if (doing === 'rename')
     return (
-      <li className="px-1.5">
+      <li className="h-6 px-1.5">
         <input
           onFocus={({ target }) => target.select()}
           // biome-ignore lint/a11y/noAutofocus: the user has just asked to rename

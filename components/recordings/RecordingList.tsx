@@ -1,32 +1,36 @@
-import { HardDrive } from 'lucide-react';
+import { HardDrive, Search } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { Menu } from '@/components/ui/Menu';
 import { SidebarHeading } from '@/components/ui/SidebarHeading';
-import { formatCount } from '@/lib/base/format';
+import { VirtualRows } from '@/components/ui/VirtualRows';
+import { plural } from '@/lib/base/format';
 import { openDialog } from '@/lib/browser/dialogs';
 import { importRecordingFile } from '@/lib/browser/import-recording';
 import { useServers, useView } from '@/lib/browser/queries';
 import { useRoute } from '@/lib/browser/route';
 import { attempt } from '@/lib/browser/toasts';
+import type { Window } from '@/lib/views/tree';
 import { RecordingItem } from './RecordingItem';
+import { openSearch } from './search/open-search';
 
-const PAGE = 100;
+/** Enough for most windows, so that measuring the list does not fetch it again. */
+const MIN_ROWS = 50;
 
 /**
  * Past recordings, newest first. Those of listed servers and running taps are left out, since they have their own
  * entries.
  */
 export function RecordingList(): ReactNode {
-  const { data, error } = useView('recordings', {});
   const { servers = [], setAside = [] } = useServers().data ?? {};
+  const [window, setWindow] = useState<Window>({ offset: 0, limit: 0 });
+  const without = servers.flatMap(({ recording }) => recording ?? []);
+  const input = { offset: window.offset, limit: Math.max(window.limit, MIN_ROWS), without };
+  const { data, error } = useView('listed', input, { keep: true });
+  const live = useView('recordings', { live: true }).data?.recordings;
   const current = useRoute('recording');
   const picker = useRef<HTMLInputElement>(null);
-  const [limit, setLimit] = useState(PAGE);
-  const past = data?.recordings.filter(
-    ({ id, source, live }) => !(source === 'tap' && live) && !servers.some(({ recording }) => recording === id),
-  );
   return (
-    <section aria-label="Recordings" className="flex min-h-20 flex-1 flex-col">
+    <section aria-label="Recordings" className="flex min-h-32 flex-1 flex-col">
       <SidebarHeading
         title="Recordings"
         action={{ text: 'Import', label: 'Import a recording', onClick: () => picker.current?.click() }}
@@ -60,19 +64,35 @@ export function RecordingList(): ReactNode {
           Damaged, and set aside until you delete it: {setAside.join(', ')}
         </p>
       )}
-      {past?.length === 0 && <p className="px-3 text-muted">No earlier ones</p>}
-      <ul className="min-h-0 overflow-auto">
-        {past?.slice(0, limit).map((info) => (
-          <RecordingItem key={info.id} {...info} current={info.id === current} />
-        ))}
-        {past && past.length > limit && (
-          <li>
-            <button type="button" className="link h-6 px-3" onClick={() => setLimit(limit + PAGE)}>
-              {formatCount(past.length - limit)} more
-            </button>
-          </li>
-        )}
-      </ul>
+      {data?.total === 0 && <p className="px-3 text-muted">No earlier ones</p>}
+      {data && data.total > 0 && (
+        <button
+          type="button"
+          className="mx-2 mb-1 flex h-6 shrink-0 items-center gap-1.5 rounded border bg-page px-1.5 text-muted hover:bg-hover"
+          onClick={() => openSearch()}
+        >
+          <Search size={12} className="shrink-0" aria-hidden />
+          <span className="truncate">Search {plural(data.total, 'recording')}</span>
+        </button>
+      )}
+      <VirtualRows
+        className="flex-1"
+        total={data?.total ?? 0}
+        rowHeight={24}
+        offset={data?.offset ?? 0}
+        step={10}
+        onWindow={setWindow}
+      >
+        <ul>
+          {data?.recordings.map((info) => (
+            <RecordingItem
+              key={info.id}
+              {...(live?.find(({ id }) => id === info.id) ?? info)}
+              current={info.id === current}
+            />
+          ))}
+        </ul>
+      </VirtualRows>
     </section>
   );
 }

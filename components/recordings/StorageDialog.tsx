@@ -112,7 +112,10 @@ function SettingsForm({ settings }: { settings: Settings }): ReactNode {
 export default function StorageDialog(): ReactNode {
   const { data, error } = useView('recordings', {});
   const settings = useQuery({ queryKey: ['settings'], queryFn: () => act('settings', {}), gcTime: 0 });
-  const running = data?.recordings.filter(({ live }) => live) ?? [];
+  // The list of all is not fetched again as recordings grow.
+  const present = useView('recordings', { live: true }).data;
+  const running = present?.recordings ?? [];
+  const usedBytes = present?.usedBytes ?? data?.usedBytes ?? 0;
   const limit = settings.data?.storeLimitBytes ?? 0;
   return (
     <Dialog title="Storage and masking" onClose={closeDialog}>
@@ -120,13 +123,13 @@ export default function StorageDialog(): ReactNode {
         <div className="space-y-5 overflow-auto p-4">
           <div className="space-y-1.5">
             <p>
-              <span className="font-medium">{formatSize(data.usedBytes)}</span> of {formatSize(limit)} used by{' '}
+              <span className="font-medium">{formatSize(usedBytes)}</span> of {formatSize(limit)} used by{' '}
               {plural(data.recordings.length, 'recording')}. Nothing is deleted unless you ask.
             </p>
             <div className="h-1.5 overflow-hidden rounded-full bg-line">
               <div
-                style={{ width: `${(data.usedBytes / limit) * 100}%` }}
-                className={`h-full min-w-1 ${data.usedBytes > limit * 0.9 ? 'bg-bad' : 'bg-accent'}`}
+                style={{ width: `${(usedBytes / limit) * 100}%` }}
+                className={`h-full min-w-1 ${usedBytes > limit * 0.9 ? 'bg-bad' : 'bg-accent'}`}
               />
             </div>
           </div>
@@ -140,7 +143,7 @@ export default function StorageDialog(): ReactNode {
               </ul>
             </section>
           )}
-          <Prune recordings={data.recordings} />
+          <Prune recordings={data.recordings} running={running} />
           <SettingsForm settings={settings.data} />
         </div>
       ) : (

@@ -1,5 +1,6 @@
 import { lazy, type ReactNode } from 'react';
 import { Notice } from '@/components/ui/Notice';
+import { useCode } from '@/lib/browser/code';
 import { openDialog, useDialog } from '@/lib/browser/dialogs';
 import { exportWhole } from '@/lib/browser/export';
 import { action, type PageFeature, type PaletteEntry } from '@/lib/browser/feature';
@@ -7,6 +8,7 @@ import { useServers } from '@/lib/browser/queries';
 import { useScope } from '@/lib/browser/scope';
 import { attempt } from '@/lib/browser/toasts';
 import { RecordingList } from './RecordingList';
+import { openSearch, useRecordingSearch } from './search/open-search';
 
 const StorageDialog = lazy(() => import('./StorageDialog'));
 
@@ -26,8 +28,20 @@ function Notices(): ReactNode {
   );
 }
 
+function Search(): ReactNode {
+  const { data, error } = useCode('recording-search', () => import('./search/SearchDialog'));
+  if (error) throw error;
+  return data && <data.default />;
+}
+
 function Overlays(): ReactNode {
-  return useDialog().open?.kind === 'storage' && <StorageDialog />;
+  const isSearching = useRecordingSearch(({ isOpen }) => isOpen);
+  return (
+    <>
+      {useDialog().open?.kind === 'storage' && <StorageDialog />}
+      {isSearching && <Search />}
+    </>
+  );
 }
 
 function usePalette(): PaletteEntry[] {
@@ -35,8 +49,15 @@ function usePalette(): PaletteEntry[] {
   return [
     ...action('Export this recording', recording && (() => attempt(exportWhole([recording])))),
     ...action('Rename or delete the running recording', server?.recording && openStorage),
+    ...action('Find a recording', () => openSearch()),
     ...action('Manage recordings and storage', openStorage),
   ];
 }
 
-export const recordingsFeature: PageFeature = { SidebarSection: RecordingList, Notices, Overlays, usePalette };
+export const recordingsFeature: PageFeature = {
+  SidebarSection: RecordingList,
+  Notices,
+  Overlays,
+  usePalette,
+  paletteSearch: () => import('./search/PaletteHits'),
+};

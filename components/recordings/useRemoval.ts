@@ -1,6 +1,6 @@
 import { type UseMutationResult, useMutation } from '@tanstack/react-query';
 import { act } from '@/lib/browser/api';
-import { queryClient } from '@/lib/browser/queries';
+import { refreshRecordings } from '@/lib/browser/queries';
 import { routeValue, showSubject } from '@/lib/browser/route';
 
 /**
@@ -22,6 +22,6 @@ export const useRemoval = (): UseMutationResult<void, Error, string[]> =>
         for (const { id, approved } of writers) if (approved) await act('servers/connect', { server: id });
       }
       if (recordings.includes(routeValue('recording') ?? '')) showSubject({}, { replace: true });
-      await queryClient.invalidateQueries({ queryKey: ['view', 'recordings'] });
+      await refreshRecordings();
     },
   });

@@ -2,6 +2,8 @@ import { Command } from 'cmdk';
 import { type ReactNode, useState } from 'react';
 import { FEATURES } from '@/components/features';
 import { Dialog } from '@/components/ui/Dialog';
+import { PaletteItem } from '@/components/ui/PaletteItem';
+import { useCode } from '@/lib/browser/code';
 import { closeDialog, openDialog } from '@/lib/browser/dialogs';
 import { action, PALETTE_ROWS, type PaletteEntry } from '@/lib/browser/feature';
 import { useView } from '@/lib/browser/queries';
@@ -27,9 +29,12 @@ function useShellActions(): PaletteEntry[] {
 
 const HOOKS = [...FEATURES.flatMap(({ usePalette }) => usePalette ?? []), useShellActions];
 
+const loadSearches = () => Promise.all(FEATURES.flatMap(({ paletteSearch }) => paletteSearch?.() ?? []));
+
 export default function Palette(): ReactNode {
   const [search, setSearch] = useState('');
   const entries = HOOKS.flatMap((entriesOf) => entriesOf(search));
+  const searches = useCode('palette-searches', loadSearches);
   const words = search.toLowerCase().split(/\s+/);
   const rank = ({ label, group }: PaletteEntry): number =>
     label === search ? FIRST_GROUPS.length : FIRST_GROUPS.indexOf(group);
@@ -44,24 +49,18 @@ export default function Palette(): ReactNode {
           data-autofocus
           value={search}
           onValueChange={setSearch}
-          placeholder="A server, tool, prompt, resource or action"
+          placeholder="A server, tool, prompt, resource, recording or action"
           className="border-b px-4 py-2.5 outline-none"
         />
         <Command.List className="max-h-96 overflow-auto p-1.5">
-          <Command.Empty className="p-3 text-center text-muted">Nothing matches.</Command.Empty>
+          <Command.Empty className="px-2.5 py-1 text-muted">No server, tool or action matches.</Command.Empty>
           {shown.map(({ group, label, run }, index) => (
-            <Command.Item
-              key={`${index} ${label}`}
-              value={`${index} ${label}`}
-              onSelect={() => {
-                closeDialog();
-                run();
-              }}
-              className="flex h-7 cursor-pointer items-center justify-between gap-3 rounded px-2.5 aria-selected:bg-selected"
-            >
-              <span className="truncate">{label}</span>
-              <span className="text-muted text-xs">{group}</span>
-            </Command.Item>
+            <PaletteItem key={`${index} ${label}`} value={`${index} ${label}`} group={group} run={run}>
+              {label}
+            </PaletteItem>
+          ))}
+          {searches.data?.map(({ default: Rows }, index) => (
+            <Rows key={index} search={search} />
           ))}
         </Command.List>
       </Command>

@@ -13,7 +13,7 @@ import { ApiError } from '@/lib/browser/api';
 import { useDialog } from '@/lib/browser/dialogs';
 import { FeaturesContext } from '@/lib/browser/feature';
 import { useNews } from '@/lib/browser/news';
-import { useServers, useView } from '@/lib/browser/queries';
+import { useRecordingInfo, useServers } from '@/lib/browser/queries';
 import { ResultViewsContext } from '@/lib/browser/result-view';
 import { navigate, useFirstRouteKey, useRoute } from '@/lib/browser/route';
 import { type Scope, ScopeContext } from '@/lib/browser/scope';
@@ -42,7 +42,7 @@ export function Shell(): ReactNode {
   const screenKey = useFirstRouteKey(SCREENS.map(({ routeKey }) => routeKey));
   const subject = useRoute(screenKey ?? 'recording');
   const Screen = SCREENS.find(({ routeKey }) => routeKey === screenKey)?.Screen;
-  const info = useView('recordings', past ? {} : undefined).data?.recordings.find(({ id }) => id === past);
+  const info = useRecordingInfo(past);
   const servers = data?.servers ?? [];
   const byId = (id: string | undefined): Scope['server'] => servers.find((each) => each.id === id);
   const server = past ? undefined : (byId(wanted) ?? byId(data?.opening) ?? servers[0]);

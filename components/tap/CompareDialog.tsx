@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { RecordingPicker } from '@/components/recordings/RecordingPicker';
 import { Badge } from '@/components/ui/Badge';
 import { Dialog } from '@/components/ui/Dialog';
 import { Loading } from '@/components/ui/Loading';
@@ -7,7 +8,7 @@ import { Revealed } from '@/components/ui/Revealed';
 import { closeDialog } from '@/lib/browser/dialogs';
 import { useView } from '@/lib/browser/queries';
 import type { RecordingInfo } from '@/lib/recording/info';
-import { candidatesFor, counterpartAmong, isOwn } from '@/lib/tap/compare/counterpart';
+import { counterpartAmong, OWN_SOURCES } from '@/lib/tap/compare/counterpart';
 import type { Row } from '@/lib/tap/compare/rows';
 
 const Cell = ({ text }: { text?: string }): ReactNode => (
@@ -46,15 +47,14 @@ function Aspect({ row: { aspect, host, own, state, matters } }: { row: Row }): R
 /** A tapped connection beside one of Loupe's own. */
 export default function CompareDialog({ tapped }: { tapped: RecordingInfo }): ReactNode {
   const [chosen, choose] = useState<string>();
-  const recordings = useView('recordings', {}).data?.recordings;
-  const choices = recordings?.filter(isOwn) ?? [];
-  const candidates = candidatesFor(tapped, choices);
-  const read = useView('taps/acting', recordings && { recordings: candidates.map(({ id }) => id) }, { keep: true });
+  const likely = useView('taps/candidates', { tapped: tapped.id });
+  const candidates = likely.data?.candidates;
+  const read = useView('taps/acting', candidates && { recordings: candidates.map(({ id }) => id) }, { keep: true });
   const acting = read.data ?? {};
-  const own = choices.find(({ id }) => id === chosen) ?? counterpartAmong(candidates, acting);
+  const own = chosen ?? counterpartAmong(candidates ?? [], acting)?.id;
   const { data, error } = useView(
     'taps/compare',
-    read.data || read.error ? { recordings: own ? [tapped.id, own.id] : [tapped.id] } : undefined,
+    read.data || read.error ? { recordings: own ? [tapped.id, own] : [tapped.id] } : undefined,
   );
   return (
     <Dialog title="Compare with Loupe’s own connection" width="w-260" onClose={closeDialog}>
@@ -72,20 +72,19 @@ export default function CompareDialog({ tapped }: { tapped: RecordingInfo }): Re
                 <Revealed text={tapped.name} />
               </th>
               <th scope="col" className="p-2 pt-0 font-normal">
-                <select
+                <RecordingPicker
                   data-autofocus
                   aria-label="Loupe’s recording"
-                  className="field w-full"
-                  value={own?.id ?? ''}
-                  onChange={({ target }) => choose(target.value)}
-                >
-                  {!own && <option value="">Choose one of Loupe’s recordings</option>}
-                  {choices.map(({ id, name, startedAt }) => (
-                    <option key={id} value={id}>
-                      Loupe{acting[id] && ` ${acting[id]}`} → {name}, {new Date(startedAt).toLocaleString()}
-                    </option>
-                  ))}
-                </select>
+                  title="Find a recording to compare with"
+                  prompt="Choose one of Loupe’s recordings"
+                  sources={OWN_SOURCES}
+                  likely={candidates}
+                  value={own}
+                  onChosen={choose}
+                  describe={({ id, name, startedAt }) =>
+                    `Loupe${acting[id] ? ` ${acting[id]}` : ''} → ${name}, ${new Date(startedAt).toLocaleString()}`
+                  }
+                />
               </th>
             </tr>
           </thead>
@@ -93,7 +92,7 @@ export default function CompareDialog({ tapped }: { tapped: RecordingInfo }): Re
             <Aspect key={row.aspect} row={row} />
           ))}
         </table>
-        {!data && <Loading error={error} />}
+        {!data && <Loading error={error ?? likely.error} />}
         <p className="mt-3 text-muted">
           {own
             ? 'Variables and headers are compared by name, so their values may still differ.'

@@ -15,7 +15,7 @@ import { attempt, copy } from '@/lib/browser/toasts';
 export function TapList(): ReactNode {
   const current = useRoute('recording');
   const server = useScope().server?.id;
-  const live = useView('recordings', {}).data?.recordings.filter(({ source, live }) => source === 'tap' && live);
+  const live = useView('recordings', { live: true }).data?.recordings.filter(({ source }) => source === 'tap');
   const taps = useAction('taps', {}).data?.taps;
   return (
     <section aria-label="Tapped hosts" className="flex max-h-1/4 shrink-0 flex-col pb-2">

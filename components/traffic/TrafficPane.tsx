@@ -16,6 +16,7 @@ import { Empty } from '@/components/ui/Empty';
 import { Loading } from '@/components/ui/Loading';
 import { Menu } from '@/components/ui/Menu';
 import { FillButton } from '@/components/ui/Pane';
+import { Progress } from '@/components/ui/Progress';
 import { Tabs } from '@/components/ui/Tabs';
 import { plural } from '@/lib/base/format';
 import { exportWhole } from '@/lib/browser/export';
@@ -26,7 +27,7 @@ import { useScope } from '@/lib/browser/scope';
 import { attempt } from '@/lib/browser/toasts';
 import type { SelectionQuery } from '@/lib/views/selection';
 import { FilterBox } from './FilterBox';
-import { Progress, StatusBar } from './StatusBar';
+import { StatusBar } from './StatusBar';
 import { TrafficTable } from './TrafficTable';
 import { setFilter, useFilter } from './useFilter';
 import { useSearch } from './useSearch';
@@ -91,7 +92,7 @@ function Traffic({ recordings, all, several, onCompose, onFold }: TrafficProps):
   const searched = useSearch(view === 'stats' ? stats : list.query, stopped);
   const { data } = list.query;
 
-  const infos = useView('recordings', {}).data?.recordings.filter(({ id }) => recordings.includes(id)) ?? [];
+  const infos = useView('recordings', { ids: recordings }, { keep: true }).data?.recordings ?? [];
   const stored = infos.reduce((sum, { frames }) => sum + frames, 0);
   const isCurrent = data !== undefined && !list.paused && !stopped;
   const frames = isCurrent ? data.frames : Math.max(stored, data?.frames ?? 0);

@@ -61,7 +61,10 @@ export interface ServerView extends ServerConfig {
 /** A message on the page's WebSocket, which says what to fetch again. It never carries frames. */
 export interface News {
   servers?: true;
+  /** A recording was added, renamed, ended or deleted. */
   recordings?: true;
+  /** A live recording has more frames in the store. */
+  grown?: true;
   /** The recordings that changed, with the number of frames that each has now. */
   frames?: Record<string, number>;
   /** The recordings whose catalog changed. */

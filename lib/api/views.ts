@@ -3,7 +3,7 @@ import type { diffJson } from '@/lib/base/json/diff';
 import type { KnownValues } from '@/lib/filter/complete';
 import type { FindingsView, itemMarks } from '@/lib/findings/view';
 import { LIST_KINDS } from '@/lib/protocol/lists';
-import type { RecordingInfo } from '@/lib/recording/info';
+import { RECORDING_SOURCES, type RecordingInfo } from '@/lib/recording/info';
 import type { AuthView } from '@/lib/views/auth';
 import type { CallView, Run } from '@/lib/views/call';
 import type { Contents } from '@/lib/views/content';
@@ -29,7 +29,16 @@ const bodyWindow = z.object({ body: bodyRef, offset: count, limit });
 
 /** Read-only views of recordings, at `POST /api/views/NAME`. They serve the page, and change with it. */
 export const viewInputs = {
-  recordings: z.object({}),
+  /** These recordings, or the live ones, or else all. Only the first two are fetched again as recordings grow. */
+  recordings: z.object({ ids: z.array(recording).optional(), live: z.literal(true).optional() }),
+  /** A window of the recordings, newest first. The sizes of live ones are not kept up to date. */
+  listed: z.object({
+    offset: count,
+    limit,
+    sources: z.array(z.enum(RECORDING_SOURCES)).optional(),
+    /** Leaves out these recordings, and those of running taps. */
+    without: z.array(recording).optional(),
+  }),
   summary: z.object({ recording }),
   overview: z.object({ recording }),
   auth: z.object({ recording }),
@@ -78,6 +87,7 @@ export interface ViewInputs extends CoreViewInputs {}
 
 export interface ViewOutputs {
   recordings: { recordings: RecordingInfo[]; usedBytes: number };
+  listed: { recordings: RecordingInfo[]; offset: number; total: number };
   summary: Summary;
   overview: Overview;
   auth: AuthView;

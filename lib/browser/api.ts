@@ -50,7 +50,7 @@ export function act<Name extends ActionName>(
 }
 
 /** Cheap views that are refreshed together. They share one request, since a request costs more than they do. */
-const BATCHED = new Set<ViewName>(['summary', 'runs', 'findings', 'marks', 'recordings']);
+const BATCHED = new Set<ViewName>(['summary', 'runs', 'findings', 'marks', 'recordings', 'listed']);
 
 let batch: { asks: BatchedViews; answers: Promise<BatchedAnswer[]> } | undefined;
 

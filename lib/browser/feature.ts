@@ -72,6 +72,8 @@ export interface PageFeature {
   Overlays?: ComponentType<{ servers: ServerView[] }>;
   /** A hook, called while the palette is open. The palette filters the entries, but a long list should do so first. */
   usePalette?(search: string): PaletteEntry[];
+  /** Loads the rows that follow the palette's entries, for what only the proxy can search. */
+  paletteSearch?(): Promise<{ default: ComponentType<{ search: string }> }>;
 }
 
 /** All features, for one that others add to and that cannot import the list which it is in. */

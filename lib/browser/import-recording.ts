@@ -1,7 +1,7 @@
 import { plural } from '@/lib/base/format';
 import type { RecordingInfo } from '@/lib/recording/info';
 import { post } from './api';
-import { queryClient } from './queries';
+import { refreshRecordings } from './queries';
 import { showSubject } from './route';
 import { toast } from './toasts';
 
@@ -12,7 +12,7 @@ export async function importRecordingFile(file: File): Promise<void> {
     `recordings/import?name=${encodeURIComponent(file.name)}`,
     file,
   );
-  await queryClient.invalidateQueries({ queryKey: ['view', 'recordings'] });
+  await refreshRecordings();
   showSubject({ recording: info.id });
   toast(`Imported ${info.others ? plural(info.others.length + 1, 'recording') : plural(info.frames, 'frame')}`);
 }

@@ -1,7 +1,7 @@
 import type { Query } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
 import { NEWS_PROTOCOL, type News } from '@/lib/api/server';
-import type { ViewName } from '@/lib/api/views';
+import type { ViewInput, ViewName } from '@/lib/api/views';
 import { token } from './api';
 import { painted } from './painted';
 import { queryClient } from './queries';
@@ -60,16 +60,21 @@ async function refresh(query: Query): Promise<void> {
 }
 
 function isAffected(
-  { servers, recordings, frames = {}, catalogs = [], actions = [] }: News,
+  { servers, recordings, grown, frames = {}, catalogs = [], actions = [] }: News,
   { queryKey: [kind, name, input] }: Query,
 ): boolean {
   if (kind === 'servers') return servers === true;
   if (name === 'chats/tools') return servers === true || catalogs.length > 0 || actions.includes('model');
   // A conversation that a CLI command starts is noticed only through the recording that it creates.
-  if (name === 'chats' && recordings) return true;
+  if (name === 'chats' && (recordings || grown)) return true;
+  if (name === 'search/recordings') return recordings === true || grown === true;
   if (kind === 'action') return actions.includes(name as string);
   if (kind !== 'view') return false;
-  if (name === 'recordings') return recordings === true;
+  if (name === 'listed' || name === 'taps/candidates') return recordings === true;
+  if (name === 'recordings') {
+    const { ids, live } = (input ?? {}) as ViewInput<'recordings'>;
+    return recordings === true || (grown === true && Boolean(ids ?? live));
+  }
   const { recording = '', recordings: several = [recording] } = (input ?? {}) as {
     recording?: string;
     recordings?: string[];

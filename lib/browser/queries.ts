@@ -10,6 +10,7 @@ import {
 import { useState } from 'react';
 import type { ActionInput, ActionName, ActionOutput, ActionOutputs } from '@/lib/api/actions';
 import type { ViewInput, ViewName, ViewOutputs } from '@/lib/api/views';
+import type { RecordingInfo } from '@/lib/recording/info';
 import type { Window } from '@/lib/views/tree';
 import { act, fetchView } from './api';
 
@@ -67,6 +68,14 @@ export const useView = <Name extends ViewName>(
     // A catalog is fetched only when it has changed, and comparing a long one would hold the page up.
     structuralSharing: name !== 'catalog',
   });
+
+/** What the store knows of one recording. Undefined until it is fetched, and if there is no such recording. */
+export const useRecordingInfo = (id: string | undefined): RecordingInfo | undefined =>
+  useView('recordings', id ? { ids: [id] } : undefined).data?.recordings[0];
+
+/** Fetches the lists of recordings again, without waiting for the proxy to report the change. */
+export const refreshRecordings = (): Promise<void> =>
+  queryClient.invalidateQueries({ predicate: ({ queryKey: [, name] }) => name === 'recordings' || name === 'listed' });
 
 type WindowedName = 'tree' | 'table' | 'text' | 'hex';
 

@@ -5,7 +5,7 @@ import type { ViewOutputs } from '@/lib/api/views';
 import type { JsonPath } from '@/lib/base/json/node';
 import type { BodyRef } from '@/lib/recording/call';
 import type { TrafficRange } from '@/lib/suite/recorded';
-import { queryClient, SERVERS_KEY } from './queries';
+import { queryClient, SERVERS_KEY, viewKey } from './queries';
 import { routeValue } from './route';
 import { serverOf } from './server-of';
 
@@ -63,8 +63,8 @@ export const startSuite = (server: ServerView | undefined): void =>
 /** Opens the save dialog for the calls in a range of a recording that match the traffic filter. */
 export function saveRange(recording: string, range: Omit<TrafficRange, 'filter'>): void {
   const { servers = [] } = queryClient.getQueryData<ActionOutputs['servers']>(SERVERS_KEY) ?? {};
-  const { recordings = [] } = queryClient.getQueryData<ViewOutputs['recordings']>(['view', 'recordings', {}]) ?? {};
-  const info = recordings.find(({ id }) => id === recording);
+  const fetched = queryClient.getQueryData<ViewOutputs['recordings']>(viewKey('recordings', { ids: [recording] }));
+  const info = fetched?.recordings[0];
   const server = serverOf(servers, recording, info)?.id;
   saveToSuite({ server, recording, stretch: { ...range, filter: routeValue('filter') } });
 }

@@ -1,3 +1,5 @@
+export const RECORDING_SOURCES = ['page', 'command', 'import', 'tap'] as const;
+
 export interface RecordingInfo {
   id: string;
   name: string;
@@ -7,7 +9,7 @@ export interface RecordingInfo {
   reach?: string;
   /** The command or URL, with secrets masked. */
   target: string;
-  source: 'page' | 'command' | 'import' | 'tap';
+  source: (typeof RECORDING_SOURCES)[number];
   startedAt: number;
   frames: number;
   bytes: number;

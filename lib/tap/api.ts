@@ -111,6 +111,8 @@ export const tapViewInputs = {
   'taps/server': z.object({ recording: z.string() }),
   /** A tapped recording beside one of Loupe's own. */
   'taps/compare': z.object({ recordings: z.array(z.string()).min(1).max(2) }),
+  /** The recordings of Loupe's that may be put beside a tapped one, the likeliest first. */
+  'taps/candidates': z.object({ tapped: z.string() }),
   /** For each of these in which Loupe acted as a host, words such as "as Codex". */
   'taps/acting': z.object({ recordings: z.array(z.string()).max(MAX_CANDIDATES) }),
 };
@@ -118,6 +120,7 @@ export const tapViewInputs = {
 interface TapViewOutputs {
   'taps/server': TappedServer & Pick<RecordingInfo, 'target' | 'server' | 'reach'>;
   'taps/compare': { rows: Row[]; acting?: string };
+  'taps/candidates': { candidates: RecordingInfo[] };
   'taps/acting': Record<string, string | undefined>;
 }
 

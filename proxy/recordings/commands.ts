@@ -6,6 +6,8 @@ import type { ExportChoice } from '@/lib/api/export';
 import { formatSize, plural } from '@/lib/base/format';
 import { messageOf } from '@/lib/base/problem';
 import { FilterError } from '@/lib/filter/parse';
+import type { RecordingInfo } from '@/lib/recording/info';
+import { statusOf } from '@/lib/search/status';
 import { oneLine, print, printable, reportMasked, warn } from '@/proxy/core/cli/terminal';
 import { exportRecordings } from '@/proxy/core/reader/export';
 import { OpenRecordings } from '@/proxy/core/reader/open-recordings';
@@ -101,11 +103,22 @@ export async function importFrom(path: string, { json }: { json?: boolean }): Pr
   }
 }
 
-export function showRecordings({ json }: { json?: boolean }): void {
-  const db = new Database(openHome());
-  const recordings = listRecordings(db);
+/** A recording that matched by its content has the number of that `frame`. Its text is left to an export, which masks it. */
+type Listed = RecordingInfo & { frame?: number };
+
+async function matching(db: Database, home: string, words: string[]): Promise<Listed[]> {
+  const { searchAll } = await import('@/proxy/search/command');
+  const answer = searchAll(db, home, words.join(' '));
+  if (answer.total === 0 || answer.unreadable > 0) warn(statusOf(answer));
+  return answer.hits.map(({ info, match }) => ({ ...info, frame: match?.seq }));
+}
+
+export async function showRecordings(words: string[], { json }: { json?: boolean }): Promise<void> {
+  const home = openHome();
+  const db = new Database(home);
+  const recordings: Listed[] = words.length > 0 ? await matching(db, home, words) : listRecordings(db);
+  const lineOf = ({ id, frames, bytes, name, frame }: Listed): string =>
+    `${id}  ${plural(frames, 'frame').padStart(16)}  ${formatSize(bytes).padStart(9)}  ${oneLine(name)}${frame ? `  (frame ${frame})` : ''}`;
   if (json) print(JSON.stringify({ recordings, usedBytes: storedBytes(db) }));
-  else
-    for (const { id, frames, bytes, name } of recordings)
-      print(`${id}  ${plural(frames, 'frame').padStart(16)}  ${formatSize(bytes).padStart(9)}  ${oneLine(name)}`);
+  else if (recordings.length > 0) print(recordings.map(lineOf).join('\n'));
 }

@@ -5,9 +5,14 @@ import { command } from '@/proxy/core/cli/program';
 import type { Feature } from '@/proxy/core/feature';
 
 function commands(): void {
-  command('recordings', 'list the recordings, newest first', 'recordings --json')
+  command(
+    'recordings [search...]',
+    'list the recordings, newest first, or find some by name, server, date or content',
+    'recordings --json',
+    'recordings shop yesterday timeout',
+  )
     .option('--json', 'print one JSON value')
-    .action(async (options) => (await import('./commands')).showRecordings(options));
+    .action(async (words: string[], options) => (await import('./commands')).showRecordings(words, options));
 
   withUnmask(
     command(

@@ -6,7 +6,7 @@ import { blocksOf, RecordingRedactor } from '@/proxy/core/reader/recording-redac
 import { unpack } from '@/proxy/core/store/block';
 import { Database } from '@/proxy/core/store/database';
 import { settingsIn } from '@/proxy/core/store/documents';
-import { listRecordings } from '@/proxy/core/store/recordings';
+import { recordingsWith } from '@/proxy/core/store/recordings';
 import { Collector, CollectorError } from './collector';
 
 export interface SpanSettings {
@@ -86,7 +86,7 @@ export class SpanSender {
     await this.post();
     const { maskKeys, maskPatterns } = settingsIn(this.home).read();
     const rules = JSON.stringify([maskKeys, maskPatterns]);
-    const infos = new Map(listRecordings(this.db).map((info) => [info.id, info]));
+    const infos = new Map(recordingsWith(this.db, [...this.followed.keys()]).map((info) => [info.id, info]));
     for (const [id, before] of this.followed) {
       const info = infos.get(id);
       if (!info && before) this.followed.delete(id);

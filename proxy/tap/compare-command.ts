@@ -1,5 +1,5 @@
 import type { RecordingInfo } from '@/lib/recording/info';
-import { candidatesFor, counterpartAmong } from '@/lib/tap/compare/counterpart';
+import { counterpartAmong } from '@/lib/tap/compare/counterpart';
 import { compareSides, type Row } from '@/lib/tap/compare/rows';
 import { actingIn, sideOf } from '@/lib/tap/compare/side';
 import { oneLine, print, warn } from '@/proxy/core/cli/terminal';
@@ -8,7 +8,8 @@ import { RecordingRedactor } from '@/proxy/core/reader/recording-redactor';
 import { Database } from '@/proxy/core/store/database';
 import { settingsIn } from '@/proxy/core/store/documents';
 import { openHome } from '@/proxy/core/store/home';
-import { listRecordings } from '@/proxy/core/store/recordings';
+import { among, findRecording, newestRecording } from '@/proxy/core/store/recordings';
+import { storedCandidatesFor } from './candidates';
 
 const MARKS = { same: '=', differs: '≠', unknown: '?' };
 const LABEL_WIDTH = 22;
@@ -28,18 +29,17 @@ function linesOf(
 export async function compare(first?: string, second?: string, { json }: { json?: boolean } = {}): Promise<void> {
   const home = openHome();
   const db = new Database(home);
-  const infos = listRecordings(db);
   function named(wanted: string): RecordingInfo {
-    const found = infos.find(({ id, name }) => id === wanted || name === wanted);
+    const found = findRecording(db, wanted);
     if (!found) throw new Error(`There is no recording "${wanted}". See mcp-loupe recordings.`);
     return found;
   }
-  const tapped = first === undefined ? infos.find(({ source }) => source === 'tap') : named(first);
+  const tapped = first === undefined ? newestRecording(db, among('source', ['tap'])) : named(first);
   if (!tapped) throw new Error('No host has been tapped yet. See mcp-loupe wrap.');
   if (tapped.source === 'page' || tapped.source === 'command')
     throw new Error(`"${tapped.name}" is one of Loupe's own recordings. Name the tapped one first.`);
   const recordings = new OpenRecordings(db, () => {});
-  const candidates = second === undefined ? candidatesFor(tapped, infos) : [named(second)];
+  const candidates = second === undefined ? storedCandidatesFor(db, tapped) : [named(second)];
   const acting: Record<string, string | undefined> = {};
   for (const { id } of candidates) {
     acting[id] = actingIn(await recordings.whole(id));

@@ -4,6 +4,8 @@ import { compareSides } from '@/lib/tap/compare/rows';
 import { actingIn, type Side, sideOf } from '@/lib/tap/compare/side';
 import { tappedServerOf } from '@/lib/tap/tapped-server';
 import type { OpenRecordings } from '@/proxy/core/reader/open-recordings';
+import { recordingInfo } from '@/proxy/core/store/recordings';
+import { storedCandidatesFor } from './candidates';
 
 export const tapViews = (recordings: OpenRecordings): Routes =>
   viewRoutes(tapViewInputs, {
@@ -17,5 +19,8 @@ export const tapViews = (recordings: OpenRecordings): Routes =>
       const acting = own === undefined ? undefined : actingIn(recordings.open(own));
       return { rows: compareSides(read(tapped), own === undefined ? undefined : read(own)), acting };
     },
+    'taps/candidates': ({ tapped }) => ({
+      candidates: storedCandidatesFor(recordings.db, recordingInfo(recordings.db, tapped)),
+    }),
     'taps/acting': ({ recordings: ids }) => Object.fromEntries(ids.map((id) => [id, actingIn(recordings.open(id))])),
   });

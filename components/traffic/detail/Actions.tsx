@@ -8,7 +8,7 @@ import { openDialog } from '@/lib/browser/dialogs';
 import { draftKey } from '@/lib/browser/drafts';
 import { restoreRun } from '@/lib/browser/open-in-form';
 import { ownConnection } from '@/lib/browser/own-connection';
-import { useServers, useView } from '@/lib/browser/queries';
+import { useRecordingInfo, useServers } from '@/lib/browser/queries';
 import { showFrame, showSubject } from '@/lib/browser/route';
 import { saveToSuite } from '@/lib/browser/save-to-suite';
 import { serverOf } from '@/lib/browser/server-of';
@@ -49,7 +49,7 @@ interface ActionsProps {
 export function Actions({ detail, sent, more, onCompose }: ActionsProps): ReactNode {
   const { recording, kind, label, subject } = sent.row;
   const row = { recording, seq: sent.seq };
-  const info = useView('recordings', {}).data?.recordings.find(({ id }) => id === recording);
+  const info = useRecordingInfo(recording);
   const server = serverOf(useServers().data?.servers ?? [], recording, info);
   const [copying, setCopying] = useState(false);
   const isOffline = server !== undefined && server.status !== 'connected';

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { plural } from '@/lib/base/format';
 import type { Problem } from '@/lib/base/problem';
+import type { Identity } from '@/lib/config/identity';
 import { comparedNothing, summaryOf } from '@/lib/diff/summary';
 import type { ListKind } from '@/lib/protocol/lists';
 import type { RecordingInfo } from '@/lib/recording/info';
@@ -10,12 +11,12 @@ import { RecordingRedactor } from '@/proxy/core/reader/recording-redactor';
 import { RuleRunner } from '@/proxy/core/reader/rule-runner';
 import { Database } from '@/proxy/core/store/database';
 import { settingsIn } from '@/proxy/core/store/documents';
-import { listRecordings } from '@/proxy/core/store/recordings';
 import { diffStored } from '@/proxy/diff/stored-diff';
 import { renderDiff, renderNotes } from '@/proxy/diff/terminal-report';
 import { type Answer, pageOf } from './answer';
 import { describeCall, describeConnection, describeList, problemText } from './calls';
 import { type MaskedRecording, MaskedRecordings } from './masked-recordings';
+import { countReadable, type Narrowed, readableRecordings } from './readable';
 import { describeFindings, describePreview, type PreviewQuery, suiteText } from './reports';
 import { describeFrame, describeTraffic, type TrafficQuery } from './traffic';
 
@@ -37,8 +38,12 @@ export class AgentReader {
     this.masked = new MaskedRecordings(this.db, this.ruleRunner, () => this.options());
   }
 
-  recordings(): RecordingInfo[] {
-    return listRecordings(this.db);
+  recordings(servers: Identity[], narrowed: Narrowed): RecordingInfo[] {
+    return readableRecordings(this.db, servers, narrowed);
+  }
+
+  countRecordings(servers: Identity[], before?: string): number {
+    return countReadable(this.db, servers, before);
   }
 
   /** Masks texts that are from no recording's frames. */

@@ -19,9 +19,7 @@ const servers = tool({
   }),
   annotations: READS,
   async run({ before, offset }, workspace, signal) {
-    const { servers, recordings } = await workspace.survey(signal);
-    const start = before ? recordings.findIndex(({ id }) => id === before) + 1 : 0;
-    const shown = recordings.slice(start, start + RECORDINGS_SHOWN);
+    const { servers, recordings: shown, total, older } = await workspace.survey(before, RECORDINGS_SHOWN, signal);
     const lines = await workspace.reader.call('mask', [
       ...servers.map(({ name, status, target }) => `server ${JSON.stringify(name)}, ${status}: ${target}`),
       ...shown.map((info) => {
@@ -31,10 +29,9 @@ const servers = tool({
       }),
     ]);
     const { quotes, next } = pageOf(lines.map((line) => clipped(oneLine(line), 300)).join('\n'), offset);
-    const older = recordings.length - start - shown.length;
     const page = workspace.sharing.isShared ? "The user's page shares these connections." : 'No page is running.';
     return {
-      says: `${plural(servers.length, 'server')} and ${plural(recordings.length, 'recording')}, newest first. ${page}`,
+      says: `${plural(servers.length, 'server')} and ${plural(total, 'recording')}, newest first. ${page}`,
       quotes,
       next: next ?? (older > 0 ? `For older recordings, repeat this with before "${shown.at(-1)?.id}".` : undefined),
     };
@@ -124,7 +121,7 @@ const diff = tool({
   annotations: READS,
   async run({ server, before, after, ignore = [], offset }, workspace, signal) {
     const { info, earlier } = await workspace.locate({ server, recording: after }, signal);
-    const older = before ? (await workspace.locate({ recording: before }, signal)).info : earlier[0];
+    const older = before ? (await workspace.locate({ recording: before }, signal)).info : earlier;
     if (!older) throw new Error('There is no earlier recording of this server. Use restart with new_recording.');
     if (older.id === info.id) throw new Error('Both are the same recording. Use restart with new_recording.');
     return workspace.reader.call('diff', older.id, info.id, ignore, offset);

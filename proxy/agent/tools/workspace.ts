@@ -1,4 +1,3 @@
-import { isSameServer } from '@/lib/config/identity';
 import type { RecordingInfo } from '@/lib/recording/info';
 import type { AgentServer, Done } from '@/proxy/agent/live/operations';
 import { choose } from '@/proxy/agent/live/reachable';
@@ -13,8 +12,13 @@ export interface Where {
   recording?: string;
 }
 
-/** How long after it began a tap's recording can be read, whatever its server. */
-const RECENT_TAP_MS = 24 * 60 * 60 * 1000;
+/** `recordings` is one page, newest first, and `older` counts those that follow it. */
+interface Survey {
+  servers: AgentServer[];
+  recordings: RecordingInfo[];
+  total: number;
+  older: number;
+}
 
 /** The servers that an agent may use, and the recordings that it may read. */
 export class Workspace {
@@ -30,30 +34,33 @@ export class Workspace {
     this.reader = new Thread('agent', { workerData: { home, unmask } });
   }
 
-  /** The recordings are newest first. */
-  async survey(signal: AbortSignal): Promise<{ servers: AgentServer[]; recordings: RecordingInfo[] }> {
+  /** The page begins after the recording `after`, if the agent may read that one. */
+  async survey(after: string | undefined, limit: number, signal: AbortSignal): Promise<Survey> {
     const servers = await this.sharing.operate('servers', {}, signal);
-    const isRecentTap = ({ source, live, startedAt }: RecordingInfo): boolean =>
-      source === 'tap' && (live || Date.now() - startedAt < RECENT_TAP_MS);
-    const recordings = (await this.reader.call('recordings')).filter(
-      (info) => isRecentTap(info) || servers.some(({ identity }) => isSameServer(identity, info)),
-    );
-    return { servers, recordings };
+    const allowed = servers.map(({ identity }) => identity);
+    const [last] = after ? await this.reader.call('recordings', allowed, { id: after, limit: 1 }) : [];
+    const recordings = await this.reader.call('recordings', allowed, { before: last?.id, limit });
+    const total = await this.reader.call('countRecordings', allowed);
+    const left = last ? await this.reader.call('countRecordings', allowed, last.id) : total;
+    return { servers, recordings, total, older: left - recordings.length };
   }
 
-  /** The recording that is asked for, and the earlier ones of its server. */
-  async locate(where: Where, signal: AbortSignal): Promise<{ info: RecordingInfo; earlier: RecordingInfo[] }> {
-    const { servers, recordings } = await this.survey(signal);
+  /** The recording that is asked for, and the one of its server before it. */
+  async locate(where: Where, signal: AbortSignal): Promise<{ info: RecordingInfo; earlier?: RecordingInfo }> {
+    const servers = await this.sharing.operate('servers', {}, signal);
+    const allowed = servers.map(({ identity }) => identity);
     const server = where.recording ? undefined : choose(servers, where.server);
     const wanted = where.recording || server?.recording;
-    const info = recordings.find((each) => (wanted ? each.id === wanted : isSameServer(server?.identity, each)));
+    const narrowed = wanted ? { id: wanted } : { of: server?.identity ?? {} };
+    const [info] = await this.reader.call('recordings', allowed, { ...narrowed, limit: 1 });
     if (!info)
       throw new Error(
         server
           ? `Nothing has been recorded of ${JSON.stringify(server.name)}. Connect it first.`
           : 'You may read no recording with that id. The servers tool lists them.',
       );
-    return { info, earlier: recordings.slice(recordings.indexOf(info) + 1).filter((each) => isSameServer(each, info)) };
+    const [earlier] = await this.reader.call('recordings', allowed, { of: info, before: info.id, limit: 1 });
+    return { info, earlier };
   }
 
   /** The answer to an operation: why nothing was sent, or else what `read` makes of its recording. */

@@ -3,7 +3,7 @@ import type { ValueBatch } from '@/lib/findings/value-batches';
 import type { ValueToCheck } from '@/lib/recording/timeline';
 import type { RedactOptions } from '@/lib/secrets/redactor';
 import type { Database } from '@/proxy/core/store/database';
-import { listRecordings } from '@/proxy/core/store/recordings';
+import { listVersion, liveRecordings, recordingsWith } from '@/proxy/core/store/recordings';
 import { validateBatchInWorker } from '@/proxy/core/threads/validator';
 import { checkValues } from './check-values';
 import { Indexer, QUIET_FRAMES } from './indexer';
@@ -14,7 +14,7 @@ import type { RuleRunner } from './rule-runner';
 
 /** A change that the reader thread reports to the main thread. */
 export type RecordingNews =
-  { recording: string; frames: number; catalog: boolean; isMidway?: boolean } | { recordings: true };
+  { recording: string; frames: number; catalog: boolean; isMidway?: boolean } | { recordings: true } | { grown: true };
 
 /** How long one recording may be read before other recordings, and the page's requests, get a turn. */
 const SLICE_MS = 10;
@@ -48,12 +48,13 @@ export class OpenRecordings {
   /** Apart from `checks`, so that a tool's result does not wait behind a flood. */
   private batchChecks: Promise<void> = Promise.resolve();
   private listed = '';
+  private sizes = '';
   private isWatching = false;
   /** How many frames were read since indexes were last considered. */
   private framesRead = 0;
 
   constructor(
-    private readonly db: Database,
+    readonly db: Database,
     private readonly tell: (news: RecordingNews) => void,
     private readonly ruleRunner?: RuleRunner,
   ) {}
@@ -93,7 +94,7 @@ export class OpenRecordings {
     this.open(id);
     await this.entries.get(id)?.verified;
     const recording = this.open(id);
-    const [{ frames = 0, live = false } = {}] = listRecordings(this.db).filter((info) => info.id === id);
+    const [{ frames = 0, live = false } = {}] = recordingsWith(this.db, [id]);
     while (recording.timeline.count < frames && this.entries.has(id)) {
       const entry = this.entries.get(id) as Entry;
       if (entry.failure) throw entry.failure;
@@ -140,7 +141,7 @@ export class OpenRecordings {
   }
 
   poll(): void {
-    const infos = listRecordings(this.db);
+    const infos = recordingsWith(this.db, [...this.entries.keys()]);
     for (const [id, entry] of this.entries) {
       const info = infos.find((each) => each.id === id);
       const idle = !this.own.has(id) && !info?.live && performance.now() - entry.usedAt > IDLE_MS;
@@ -149,9 +150,13 @@ export class OpenRecordings {
         this.close(entry);
       } else if (info.frames > entry.recording.timeline.count) this.advance(entry);
     }
-    const listed = JSON.stringify(infos);
+    const live = liveRecordings(this.db);
+    const listed = listVersion(this.db, live);
+    const sizes = live.map(({ frames }) => frames).join();
     if (listed !== this.listed) this.tell({ recordings: true });
+    else if (sizes !== this.sizes) this.tell({ grown: true });
     this.listed = listed;
+    this.sizes = sizes;
   }
 
   private begin(recording: OpenRecording): Entry {

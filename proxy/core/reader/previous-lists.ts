@@ -1,8 +1,7 @@
-import { isSameServer } from '@/lib/config/identity';
 import { baselineOf, type Previous } from '@/lib/findings/compare';
 import { LIST_KINDS } from '@/lib/protocol/lists';
 import type { Database } from '@/proxy/core/store/database';
-import { listRecordings } from '@/proxy/core/store/recordings';
+import { allOf, type Condition, listRecordings, olderThan, recordingsWith } from '@/proxy/core/store/recordings';
 import { OpenRecording } from './open-recording';
 
 /** How many earlier recordings are searched, since in some the server may never have got as far as a list. */
@@ -21,15 +20,12 @@ export interface ServerFacts {
 
 /** The lists in the latest earlier recordings of the same server. */
 export function previousLists(db: Database, id: string, { name: serverName, revision }: ServerFacts): Previous {
-  const all = listRecordings(db);
-  const at = all.findIndex((info) => info.id === id);
+  const [own] = recordingsWith(db, [id]);
   const previous: Previous = {};
-  const own = all[at];
   if (!own?.server) return previous;
-  const earlier = all
-    .slice(at + 1)
-    .filter((info) => (info.reach ? isSameServer(info, own) : info.server === own.server));
-  for (const info of earlier.slice(0, MAX_RECORDINGS)) {
+  // A recording from before servers had identities has no reach.
+  const ofServer: Condition = ['server = ? AND (reach IS NULL OR reach = ?)', own.server, own.reach ?? null];
+  for (const info of listRecordings(db, allOf(ofServer, olderThan(id)), { limit: MAX_RECORDINGS })) {
     const recording = new OpenRecording(db, info.id);
     const { timeline } = recording;
     while (!recording.catchUp(0) && timeline.count < MAX_FRAMES);

@@ -1,5 +1,8 @@
 import { inJsonString } from '@/lib/base/json/escape';
 
+/** The characters that are looked for only as themselves. Stored trigrams depend on this set. */
+export const PLAIN_CHARACTER = /[\w .,:-]/;
+
 const bytesPattern = (text: string): string =>
   [...Buffer.from(text)].map((byte) => `\\x${byte.toString(16).padStart(2, '0')}`).join('');
 
@@ -22,7 +25,7 @@ const escapePattern = (char: string): string =>
 export function searchPattern(text: string): RegExp {
   const characters = [...text].map((char) => {
     const cases = [...new Set([char, char.toLowerCase(), char.toUpperCase()])];
-    if (/[\w .,:-]/.test(char)) return `[${cases.map(bytesPattern).join('')}]`;
+    if (PLAIN_CHARACTER.test(char)) return `[${cases.map(bytesPattern).join('')}]`;
     const spellings = cases.flatMap((each) => [
       bytesPattern(each),
       bytesPattern(char === '/' ? '\\/' : inJsonString(each)),

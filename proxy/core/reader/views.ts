@@ -21,9 +21,9 @@ import { hexView, textOf, textView } from '@/lib/views/text';
 import { trafficView } from '@/lib/views/traffic';
 import { treeView } from '@/lib/views/tree';
 import type { Database } from '@/proxy/core/store/database';
-import { storedBytes } from '@/proxy/core/store/index-files';
-import { listRecordings, recordingInfo } from '@/proxy/core/store/recordings';
+import { recordingInfo } from '@/proxy/core/store/recordings';
 import { bufferOf } from '@/proxy/core/threads/large';
+import { listedView, recordingsView } from './list-views';
 import type { OpenRecordings } from './open-recordings';
 import type { RuleRunner } from './rule-runner';
 
@@ -49,7 +49,8 @@ export function coreViews(db: Database, openRecordings: OpenRecordings, ruleRunn
     nodeAt(open(body), body) ?? parseJson(JSON.stringify(textOf(open(body), body)));
 
   return viewRoutes(viewInputs, {
-    recordings: () => ({ recordings: listRecordings(db), usedBytes: storedBytes(db) }),
+    recordings: (input) => recordingsView(db, input),
+    listed: (input) => listedView(db, input),
     summary: (input) => summaryOf(open(input)),
     overview: (input) => overviewOf(open(input)),
     auth: (input) => authView(open(input)),

@@ -7,7 +7,7 @@ import { newerFormat } from './newer-format';
 import { pause } from './pause';
 import { type Connection, connect, type Statement } from './sqlite';
 
-type Value = string | number | Uint8Array | null;
+export type Value = string | number | Uint8Array | null;
 
 /** The schema of version 1. A new database starts with it, and is upgraded like an old one. */
 const SCHEMA = `
@@ -35,6 +35,24 @@ const UPGRADES = [
     PRIMARY KEY (recording, last, start))`,
 ];
 const VERSION = UPGRADES.length + 1;
+
+const COUNT_CHANGE = 'UPDATE list_changes SET count = count + 1';
+/**
+ * What keeps a large folder quick. All of it can be made again from the other tables, so it is added wherever it is
+ * missing. Triggers keep it right, whichever process writes.
+ */
+const DERIVED = `
+  CREATE INDEX IF NOT EXISTS recordings_by_age ON recordings (created_at);
+  CREATE INDEX IF NOT EXISTS recordings_by_server ON recordings (server, created_at);
+  CREATE INDEX IF NOT EXISTS recordings_unended ON recordings (created_at) WHERE pid IS NOT NULL;
+  CREATE TABLE IF NOT EXISTS list_changes AS SELECT 0 AS count;
+  CREATE TABLE IF NOT EXISTS trigrams (recording TEXT PRIMARY KEY, frames INTEGER NOT NULL, bits BLOB NOT NULL);
+  CREATE TRIGGER IF NOT EXISTS recording_added AFTER INSERT ON recordings BEGIN ${COUNT_CHANGE}; END;
+  CREATE TRIGGER IF NOT EXISTS recording_changed AFTER UPDATE OF name, pid, notice ON recordings
+    BEGIN ${COUNT_CHANGE}; END;
+  CREATE TRIGGER IF NOT EXISTS recording_deleted AFTER DELETE ON recordings
+    BEGIN ${COUNT_CHANGE}; DELETE FROM trigrams WHERE recording = old.id; END`;
+const HAS_DERIVED = "SELECT 1 FROM sqlite_schema WHERE name = 'recording_deleted'";
 
 /** SQLite's own messages. The binding gives no result code with the error of a query for many rows. */
 const DAMAGED = /^(database disk image is malformed|malformed database schema|file is not a database|no such table)/;
@@ -104,7 +122,7 @@ export class Database {
     this.sqlite = sqlite;
     if (version > VERSION) throw newerFormat(this.path, version);
     if (version === 0) this.configure();
-    if (version < VERSION) this.transaction(() => this.upgrade());
+    if (version < VERSION || !this.get(HAS_DERIVED)) this.transaction(() => this.upgrade());
     this.exec('PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16000000');
   }
 
@@ -161,6 +179,7 @@ export class Database {
     if (this.pragma('user_version') === 0) this.exec(SCHEMA);
     for (let version = this.pragma('user_version'); version < VERSION; version++)
       this.exec(`${UPGRADES[version - 1]}; PRAGMA user_version = ${version + 1}`);
+    this.exec(DERIVED);
   }
 
   private explained<Result>(work: () => Result): Result {

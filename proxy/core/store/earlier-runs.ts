@@ -5,7 +5,7 @@ import type { ServerConfig } from '@/lib/config/server';
 import { readLifecycle } from '@/lib/recording/lifecycle';
 import { bufferOf } from '@/proxy/core/threads/large';
 import { type Block, unpack } from './block';
-import { type Connection, connect } from './sqlite';
+import { type Connection, connect, type Statement } from './sqlite';
 
 /**
  * A recording from before servers had identities. Upgrades use these to find which server an old token, mute or folder
@@ -18,7 +18,8 @@ export interface EarlierRun {
   spawned?: { command: string; args: string[]; cwd: string };
 }
 
-type Row = EarlierRun & { id: string; reach?: string | null };
+/** The runs of one server and target. `ids` is a JSON array. */
+type Row = EarlierRun & { ids: string };
 
 const ANY_MASK = /\[masked:[\w.-]+\]/;
 const SPAWNED_BLOCK = `SELECT first, last, heads, bytes FROM blocks WHERE recording = ?
@@ -34,8 +35,8 @@ export function couldBeTargetOf(target: string, config: ServerConfig): boolean {
   return new RegExp(`^${pattern}$`, 's').test(unquoted(targetOf(config)));
 }
 
-function spawnedIn(sqlite: Connection, id: string): EarlierRun['spawned'] {
-  const [row] = sqlite.prepare(SPAWNED_BLOCK).all(id) as Block[];
+function spawnedIn(spawnedBlock: Statement, id: string): EarlierRun['spawned'] {
+  const [row] = spawnedBlock.all(id) as Block[];
   for (const { channel, bytes } of row ? unpack({ ...row, bytes: bufferOf(row.bytes) }) : []) {
     const event = channel === 'lifecycle' ? readLifecycle(bytes) : undefined;
     if (event?.event === 'spawned') return { command: event.command, args: event.args, cwd: event.cwd };
@@ -55,14 +56,22 @@ export function earlierRuns(home: string, isWanted: (run: EarlierRun) => boolean
     const opened = connect(path);
     sqlite = opened;
     opened.exec('PRAGMA busy_timeout = 2000');
-    const rows = opened.prepare("SELECT * FROM recordings WHERE source != 'import'").all() as Row[];
-    return rows
-      .filter((row) => !row.reach && isWanted(row))
-      .map(({ id, server, target }) => ({
+    // The database may still be of version 1, which has no such column.
+    const hasReach = opened.prepare("SELECT 1 FROM pragma_table_info('recordings') WHERE name = 'reach'").get();
+    const kinds = opened
+      .prepare(
+        `SELECT server, target, json_group_array(id) AS ids FROM recordings
+        WHERE source != 'import' ${hasReach ? 'AND reach IS NULL' : ''} GROUP BY server, target ORDER BY min(rowid)`,
+      )
+      .all() as Row[];
+    const spawnedBlock = opened.prepare(SPAWNED_BLOCK);
+    return kinds.filter(isWanted).flatMap(({ ids, server, target }) =>
+      (JSON.parse(ids) as string[]).map((id) => ({
         server,
         target,
-        spawned: /^(http|ws)s?:/i.test(target) ? undefined : spawnedIn(opened, id),
-      }));
+        spawned: /^(http|ws)s?:/i.test(target) ? undefined : spawnedIn(spawnedBlock, id),
+      })),
+    );
   } catch {
     return [];
   } finally {

@@ -2,7 +2,7 @@ import type { Note, RecordingInfo } from '@/lib/recording/info';
 import { bufferOf } from '@/proxy/core/threads/large';
 import { takeArrived } from './arrived';
 import { type Block, collectAfter, holdsVersion2Frames } from './block';
-import type { Database } from './database';
+import type { Database, Value } from './database';
 import { withLaterParts } from './parts';
 import { MAY_BE_CUT, recoverJournals } from './recovery';
 import { isRunning } from './running';
@@ -24,16 +24,66 @@ function infoOf({ pid, server, reach, notice, ...row }: Row): RecordingInfo {
   return { ...row, server: server ?? undefined, reach: reach ?? undefined, notice: notice ?? cut, live };
 }
 
-/** Newest first, by when each came into this store. */
-export function listRecordings(db: Database): RecordingInfo[] {
+export const NEWEST_FIRST = 'ORDER BY created_at DESC, rowid DESC';
+
+/** An SQL condition on the table of recordings, and the values of its parameters. */
+export type Condition = [sql: string, ...values: Value[]];
+
+const EVERY: Condition = ['1'];
+
+export const allOf = (...conditions: Condition[]): Condition => [
+  conditions.map(([sql]) => `(${sql})`).join(' AND '),
+  ...conditions.flatMap(([, ...values]) => values),
+];
+
+export const among = (column: 'id' | 'source' | 'target', values: string[]): Condition => [
+  `${column} IN (SELECT value FROM json_each(?))`,
+  JSON.stringify(values),
+];
+
+/** Those that are listed after this recording. */
+export const olderThan = (id: string): Condition => [
+  '(created_at, rowid) < (SELECT created_at, rowid FROM recordings WHERE id = ?)',
+  id,
+];
+
+/**
+ * Newest first, by when each came into this store. A folder may hold tens of thousands, so give a condition or a limit
+ * unless all are wanted.
+ */
+export function listRecordings(
+  db: Database,
+  [where, ...values]: Condition = EVERY,
+  { offset = 0, limit = -1 } = {},
+): RecordingInfo[] {
   recoverJournals(db);
-  return db.all<Row>(`SELECT ${COLUMNS} FROM recordings ORDER BY created_at DESC`).map(infoOf);
+  const sql = `SELECT ${COLUMNS} FROM recordings WHERE ${where} ${NEWEST_FIRST} LIMIT ? OFFSET ?`;
+  return db.all<Row>(sql, ...values, limit, offset).map(infoOf);
 }
+
+export const countRecordings = (db: Database, [where, ...values]: Condition): number =>
+  db.get<{ count: number }>(`SELECT count(*) AS count FROM recordings WHERE ${where}`, ...values)?.count ?? 0;
+
+/** Those of these recordings that exist. */
+export const recordingsWith = (db: Database, ids: string[]): RecordingInfo[] => listRecordings(db, among('id', ids));
+
+export const liveRecordings = (db: Database): RecordingInfo[] =>
+  listRecordings(db, ['pid IS NOT NULL']).filter(({ live }) => live);
+
+/**
+ * A text that changes when any process adds, renames, ends or deletes a recording, or dies while it writes one. It does
+ * not change as recordings grow.
+ */
+export const listVersion = (db: Database, live: RecordingInfo[]): string =>
+  [db.get<{ count: number }>('SELECT count FROM list_changes')?.count, ...live.map(({ id }) => id)].join();
+
+export const newestRecording = (db: Database, condition?: Condition): RecordingInfo | undefined =>
+  listRecordings(db, condition, { limit: 1 })[0];
 
 /** The recording with this id, or else the newest with this name. Without either, the newest of all. */
 export function findRecording(db: Database, wanted: string | undefined): RecordingInfo | undefined {
-  const all = listRecordings(db);
-  return all.find(({ id }) => id === wanted) ?? all.find(({ name }) => wanted === undefined || name === wanted);
+  if (wanted === undefined) return newestRecording(db);
+  return recordingsWith(db, [wanted])[0] ?? newestRecording(db, ['name = ?', wanted]);
 }
 
 export function recordingInfo(db: Database, id: string): RecordingInfo {

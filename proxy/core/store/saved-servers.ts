@@ -5,7 +5,7 @@ import { type ServerConfig, serverConfig } from '@/lib/config/server';
 import { hasMask } from '@/lib/secrets/mask';
 import { Document } from './document';
 import { digestOf } from './documents';
-import { couldBeTargetOf, earlierRuns, foldersOf } from './earlier-runs';
+import { couldBeTargetOf, type EarlierRun, earlierRuns, foldersOf } from './earlier-runs';
 
 const savedServer = z.object({
   id: z.string(),
@@ -76,12 +76,14 @@ export function movedTo(server: SavedServer, cwd: string | undefined): SavedServ
 
 /** Version 1 ran a relative command wherever Loupe was started. If that was always one folder, it is the server's. */
 function addFolders(old: unknown, home: string): unknown {
-  const servers = shape.parse(old).servers.map((server) => {
-    const { id, config } = server;
-    if (!lacksFolder(config)) return server;
-    const [folder, other] = foldersOf(
-      earlierRuns(home, (run) => run.server === id && couldBeTargetOf(run.target, config)),
-    );
+  const saved = shape.parse(old).servers;
+  const unplaced = saved.filter(({ config }) => lacksFolder(config));
+  const isRunOf = (run: EarlierRun, { id, config }: SavedServer): boolean =>
+    run.server === id && couldBeTargetOf(run.target, config);
+  const runs = unplaced.length > 0 ? earlierRuns(home, (run) => unplaced.some((server) => isRunOf(run, server))) : [];
+  const servers = saved.map((server) => {
+    if (!unplaced.includes(server)) return server;
+    const [folder, other] = foldersOf(runs.filter((run) => isRunOf(run, server)));
     return folder === undefined || other !== undefined || hasMask(folder) ? server : movedTo(server, folder);
   });
   return { servers: servers.map((server) => ({ ...server, isAsUpgraded: true })) };

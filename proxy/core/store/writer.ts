@@ -9,7 +9,7 @@ import type { Database } from './database';
 import { removeAllIndexes, storedBytes, sweepIndexes } from './index-files';
 import { insertBlock, insertRecording } from './inserts';
 import { blockMaskerOf } from './masker';
-import { listRecordings } from './recordings';
+import { liveRecordings } from './recordings';
 import { insertSecretHashes } from './secret-hashes';
 
 const CHECKPOINT_BYTES = 8_000_000;
@@ -72,7 +72,7 @@ export class Writer {
   }
 
   remove(ids: string[]): void {
-    const busy = listRecordings(this.db).find(({ id, live }) => live && ids.includes(id));
+    const busy = liveRecordings(this.db).find(({ id }) => ids.includes(id));
     if (busy) throw new Error(`"${busy.name}" is still being recorded by a running Loupe.`);
     this.db.transaction(() => {
       for (const id of ids) {

@@ -1,0 +1,135 @@
+import type { SearchInput, SearchProgress, TextMatch } from '@/lib/search/api';
+import { type SearchTerm, termsOf } from '@/lib/search/terms';
+import { searchPattern } from '@/proxy/core/reader/search-pattern';
+import type { Database } from '@/proxy/core/store/database';
+import { FrameScan } from './frame-scan';
+import type { Searchable } from './searchable';
+import type { TrigramIndex } from './trigram-index';
+import { mayHold, trigramsOf } from './trigrams';
+
+/** The present names of servers, by id. */
+export type ServerNames = Record<string, string>;
+
+interface Term extends SearchTerm {
+  lower: string;
+  pattern: RegExp;
+  trigrams: number[];
+}
+
+/** A recording that matches if its frames hold the terms that its name, server and date do not. */
+interface Candidate {
+  recording: Searchable;
+  missing: Term[];
+}
+
+/** An id begins with its date, so a shorter start of one would match by chance. */
+const MIN_ID_START = 10;
+
+/**
+ * One search. Recordings that match by name, server and date come first, and those that need their frames follow as
+ * they are found, so the list only grows at its end. Both are newest first.
+ */
+export class Search {
+  hits: { id: string; match?: TextMatch }[] = [];
+  private readonly terms: Term[];
+  private recordings = 0;
+  private allBytes = 0;
+  private leftBytes = 0;
+  private unreadable = 0;
+  /** The next to be searched is the last. */
+  private queue: Candidate[] = [];
+  /** By recording and missing terms. They are kept, so that a change in the folder repeats no reading. */
+  private readonly scans = new Map<string, FrameScan>();
+
+  constructor(
+    private readonly input: Pick<SearchInput, 'text' | 'sources'>,
+    private readonly serverNames: ServerNames,
+    now: Date,
+  ) {
+    this.terms = termsOf(input.text, now).map((term) => ({
+      ...term,
+      lower: term.text.toLowerCase(),
+      pattern: searchPattern(term.text),
+      trigrams: trigramsOf(term.text),
+    }));
+  }
+
+  get progress(): SearchProgress {
+    const { recordings, unreadable, queue, hits, terms } = this;
+    const current = queue.at(-1)?.recording;
+    const scan = queue.length > 0 ? this.scanOf(queue.at(-1) as Candidate) : undefined;
+    const partly = current && scan ? (current.bytes * scan.searched) / (current.frames || 1) : 0;
+    const share = current ? 1 - (this.leftBytes - partly) / (this.allBytes || 1) : 1;
+    const dates = terms.flatMap(({ date }) => date?.says ?? []);
+    return { recordings, left: queue.length, share, unreadable, total: hits.length, dates };
+  }
+
+  /** Starts from the top of this list of recordings. */
+  begin(all: Searchable[]): void {
+    const { sources } = this.input;
+    const recordings = sources ? all.filter(({ source }) => sources.includes(source)) : all;
+    const whole = this.terms.map(({ lower }) => lower).join(' ');
+    const names = new Map(Object.entries(this.serverNames).map(([id, name]) => [id, name.toLowerCase()]));
+    const exact: Search['hits'] = [];
+    const others: Search['hits'] = [];
+    this.queue = [];
+    this.allBytes = this.leftBytes = this.unreadable = 0;
+    for (const recording of recordings) {
+      const { id, name, target, server, startedAt, bytes } = recording;
+      const serverName = names.get(server ?? '');
+      const missing = this.terms.filter(
+        ({ lower, date }) =>
+          !(
+            name.includes(lower) ||
+            target.includes(lower) ||
+            serverName?.includes(lower) ||
+            date?.holds(startedAt) ||
+            (lower.length >= MIN_ID_START && id.startsWith(lower))
+          ),
+      );
+      this.allBytes += bytes;
+      if (missing.length === 0) (name === whole || serverName === whole ? exact : others).push({ id });
+      else {
+        this.queue.push({ recording, missing });
+        this.leftBytes += bytes;
+      }
+    }
+    // "shop timeout" is first looked for in the recordings of shop.
+    this.queue.sort((a, b) => a.missing.length - b.missing.length).reverse();
+    this.hits = exact.concat(others);
+    this.recordings = recordings.length;
+  }
+
+  /** Reads frames until the deadline, and at least one block. */
+  advance(db: Database, index: TrigramIndex, deadline: number): void {
+    let hasRead = false;
+    for (let candidate = this.queue.at(-1); candidate; candidate = this.queue.at(-1)) {
+      const { id, frames, bytes } = candidate.recording;
+      const set = index.of(id, frames);
+      if (!set || candidate.missing.every(({ trigrams }) => mayHold(set, trigrams))) {
+        const scan = this.scanOf(candidate);
+        while (!scan.isOver(frames)) {
+          if (hasRead && performance.now() >= deadline) return;
+          scan.readBlock(db);
+          hasRead = true;
+        }
+        if (scan.match) this.hits.push({ id, match: scan.match });
+        if (scan.isUnreadable) this.unreadable++;
+      }
+      this.queue.pop();
+      this.leftBytes -= bytes;
+    }
+  }
+
+  private scanOf({ recording: { id }, missing }: Candidate): FrameScan {
+    const key = [id, ...missing.map(({ text }) => text)].join('\n');
+    const scan =
+      this.scans.get(key) ??
+      new FrameScan(
+        id,
+        missing.map(({ pattern }) => pattern),
+      );
+    this.scans.set(key, scan);
+    return scan;
+  }
+}
