@@ -3,7 +3,6 @@ import { type ReactNode, useRef, useState } from 'react';
 import { Menu } from '@/components/ui/Menu';
 import { SidebarHeading } from '@/components/ui/SidebarHeading';
 import { VirtualRows } from '@/components/ui/VirtualRows';
-import { plural } from '@/lib/base/format';
 import { openDialog } from '@/lib/browser/dialogs';
 import { importRecordingFile } from '@/lib/browser/import-recording';
 import { useServers, useView } from '@/lib/browser/queries';
@@ -72,7 +71,7 @@ export function RecordingList(): ReactNode {
           onClick={() => openSearch()}
         >
           <Search size={12} className="shrink-0" aria-hidden />
-          <span className="truncate">Search {plural(data.total, 'recording')}</span>
+          <span className="truncate">Search recordings</span>
         </button>
       )}
       <VirtualRows

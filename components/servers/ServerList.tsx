@@ -17,7 +17,7 @@ export function ServerList({ servers }: { servers: ServerView[] }): ReactNode {
         title="Servers"
         action={{ text: 'Add', label: 'Add a server', onClick: () => openDialog({ kind: 'add' }) }}
       />
-      <nav aria-label="Servers" className="max-h-1/2 shrink-0 overflow-auto pb-2">
+      <nav aria-label="Servers" className="max-h-2/5 shrink-0 overflow-auto pb-2">
         {servers.length === 0 && <p className="px-3 text-muted">None yet</p>}
         {servers.map(({ id, name, status, disabled, pending }) => (
           <button
