@@ -9,8 +9,8 @@ import { useServers, useView } from '@/lib/browser/queries';
 import { useRoute } from '@/lib/browser/route';
 import { attempt } from '@/lib/browser/toasts';
 import type { Window } from '@/lib/views/tree';
+import { openSearch } from './open-search';
 import { RecordingItem } from './RecordingItem';
-import { openSearch } from './search/open-search';
 
 /** Enough for most windows, so that measuring the list does not fetch it again. */
 const MIN_ROWS = 50;

@@ -3,7 +3,7 @@ import type { ComponentProps, ReactNode } from 'react';
 import { IconButton } from '@/components/ui/Button';
 import { useRecordingInfo, useView } from '@/lib/browser/queries';
 import type { RecordingInfo } from '@/lib/recording/info';
-import { openSearch, type RecordingChoice } from './search/open-search';
+import { openSearch, type RecordingChoice } from './open-search';
 
 const NEWEST = 50;
 

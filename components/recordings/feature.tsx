@@ -7,8 +7,8 @@ import { action, type PageFeature, type PaletteEntry } from '@/lib/browser/featu
 import { useServers } from '@/lib/browser/queries';
 import { useScope } from '@/lib/browser/scope';
 import { attempt } from '@/lib/browser/toasts';
+import { openSearch, useRecordingSearch } from './open-search';
 import { RecordingList } from './RecordingList';
-import { openSearch, useRecordingSearch } from './search/open-search';
 
 const StorageDialog = lazy(() => import('./StorageDialog'));
 
@@ -29,7 +29,7 @@ function Notices(): ReactNode {
 }
 
 function Search(): ReactNode {
-  const { data, error } = useCode('recording-search', () => import('./search/SearchDialog'));
+  const { data, error } = useCode('recording-search', () => import('./SearchDialog'));
   if (error) throw error;
   return data && <data.default />;
 }
@@ -59,5 +59,5 @@ export const recordingsFeature: PageFeature = {
   Notices,
   Overlays,
   usePalette,
-  paletteSearch: () => import('./search/PaletteHits'),
+  paletteSearch: () => import('./PaletteHits'),
 };

@@ -24,7 +24,7 @@ export interface TextMatch {
 
 export interface SearchHit {
   info: RecordingInfo;
-  /** The present name of its server, if that is listed. */
+  /** The present name of its server, if that is saved. */
   serverName?: string;
   /** Missing if the name, the server and the date were enough. */
   match?: TextMatch;

@@ -1,13 +1,13 @@
+import type { RecordingInfo } from '@/lib/recording/info';
 import type { SearchInput, SearchProgress, TextMatch } from '@/lib/search/api';
 import { type SearchTerm, termsOf } from '@/lib/search/terms';
 import { searchPattern } from '@/proxy/core/reader/search-pattern';
 import type { Database } from '@/proxy/core/store/database';
 import { FrameScan } from './frame-scan';
-import type { Searchable } from './searchable';
 import type { TrigramIndex } from './trigram-index';
 import { mayHold, trigramsOf } from './trigrams';
 
-/** The present names of servers, by id. */
+/** The present names of saved servers, by id. */
 export type ServerNames = Record<string, string>;
 
 interface Term extends SearchTerm {
@@ -18,7 +18,7 @@ interface Term extends SearchTerm {
 
 /** A recording that matches if its frames hold the terms that its name, server and date do not. */
 interface Candidate {
-  recording: Searchable;
+  recording: RecordingInfo;
   missing: Term[];
 }
 
@@ -56,16 +56,14 @@ export class Search {
 
   get progress(): SearchProgress {
     const { recordings, unreadable, queue, hits, terms } = this;
-    const current = queue.at(-1)?.recording;
-    const scan = queue.length > 0 ? this.scanOf(queue.at(-1) as Candidate) : undefined;
-    const partly = current && scan ? (current.bytes * scan.searched) / (current.frames || 1) : 0;
-    const share = current ? 1 - (this.leftBytes - partly) / (this.allBytes || 1) : 1;
+    const current = queue.at(-1);
+    const share = current ? 1 - (this.leftBytes - this.bytesReadOf(current)) / (this.allBytes || 1) : 1;
     const dates = terms.flatMap(({ date }) => date?.says ?? []);
     return { recordings, left: queue.length, share, unreadable, total: hits.length, dates };
   }
 
-  /** Starts from the top of this list of recordings. */
-  begin(all: Searchable[]): void {
+  /** Starts from the top of this list of recordings, whose names and targets are in lower case. */
+  begin(all: RecordingInfo[]): void {
     const { sources } = this.input;
     const recordings = sources ? all.filter(({ source }) => sources.includes(source)) : all;
     const whole = this.terms.map(({ lower }) => lower).join(' ');
@@ -119,6 +117,11 @@ export class Search {
       this.queue.pop();
       this.leftBytes -= bytes;
     }
+  }
+
+  private bytesReadOf(candidate: Candidate): number {
+    const { bytes, frames } = candidate.recording;
+    return bytes * Math.min(1, this.scanOf(candidate).searched / (frames || 1));
   }
 
   private scanOf({ recording: { id }, missing }: Candidate): FrameScan {

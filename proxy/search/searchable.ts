@@ -1,24 +1,11 @@
 import type { RecordingInfo } from '@/lib/recording/info';
 import type { Database } from '@/proxy/core/store/database';
-import { listVersion, liveRecordings, NEWEST_FIRST } from '@/proxy/core/store/recordings';
-
-/** What a search knows of a recording without reading its frames. */
-export interface Searchable extends Pick<RecordingInfo, 'id' | 'source' | 'startedAt' | 'frames' | 'bytes'> {
-  /** In lower case, as is `target`. */
-  name: string;
-  target: string;
-  server: string | null;
-}
-
-/** One row of JSON is read ten times as fast as a row for each recording. */
-const ALL = `SELECT json_group_array(json_array(id, name, target, server, source, started_at, frames, bytes)
-  ${NEWEST_FIRST}) AS list FROM recordings`;
-
-type Row = [string, string, string, string | null, RecordingInfo['source'], number, number, number];
+import { listRecordings, listVersion, liveRecordings } from '@/proxy/core/store/recordings';
 
 /** Every recording of the folder, newest first. */
 export class SearchableList {
-  recordings: Searchable[] = [];
+  /** Their names and targets are in lower case. */
+  recordings: RecordingInfo[] = [];
   /** Changes whenever `recordings` does. */
   version = 0;
   private listed?: string;
@@ -29,17 +16,11 @@ export class SearchableList {
     const live = liveRecordings(this.db);
     const listed = listVersion(this.db, live);
     if (listed !== this.listed) {
-      const rows: Row[] = JSON.parse(this.db.get<{ list: string }>(ALL)?.list ?? '[]');
-      this.recordings = rows.map(([id, name, target, server, source, startedAt, frames, bytes]) => ({
-        id,
-        name: name.toLowerCase(),
-        target: target.toLowerCase(),
-        server,
-        source,
-        startedAt,
-        frames,
-        bytes,
-      }));
+      this.recordings = listRecordings(this.db);
+      for (const info of this.recordings) {
+        info.name = info.name.toLowerCase();
+        info.target = info.target.toLowerCase();
+      }
       this.listed = listed;
       this.version++;
     }

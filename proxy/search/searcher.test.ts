@@ -193,6 +193,23 @@ test('the index spares reading, is bounded, and loses no match in any spelling',
   expect(reads.mock.calls.filter(([sql]) => sql.includes('FROM blocks')).length).toBeLessThan(5);
 });
 
+test('text in the last part of a large frame is found, and a damaged one holds up no other', () => {
+  const { add, db, found, search, index, indexed } = newFolder();
+  for (const id of ['damaged', 'large']) add(id, [[`${'x'.repeat(3_000_000)} needle`]]);
+  db.run("DELETE FROM block_parts WHERE recording = 'damaged' AND start < 2000000");
+  index();
+  expect([indexed(), found('needle'), search('needle').unreadable]).toEqual([['large'], ['large:1'], 1]);
+});
+
+test('the bits that are stored for a text never change', () => {
+  const { add, db, index } = newFolder();
+  add('a', [['{"id":7,"text":"Zebra_09 a.b,c:d-e/f"}']]);
+  index();
+  expect(db.get('SELECT hex(bits) AS bits FROM trigrams').bits).toMatchInlineSnapshot(
+    `"02200000080000040000010000000E0800000011800001008200000210008080"`,
+  );
+});
+
 test.each(['v1', 'v2'])('the recordings of a %s folder are found, before and after they are indexed', (version) => {
   const { db, found, index, indexed } = newFolder(`e2e/samples/${version}/look-alikes`);
   const before = found('protocolVersion');

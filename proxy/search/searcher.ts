@@ -7,6 +7,8 @@ import { SearchableList } from './searchable';
 import { TrigramIndex } from './trigram-index';
 
 const SLICE_MS = 30;
+const AHEAD_MS = 250;
+const AHEAD_SLICE_MS = 5;
 /** Indexing waits for this long after a search, and while traffic is heavy. */
 const YIELD_MS = 1000;
 /** Live recordings that grow by this much between two looks count as heavy traffic. */
@@ -20,6 +22,8 @@ export class Searcher {
   private readonly index: TrigramIndex;
   private readonly searches = new LRUCache<string, { search: Search; version: number }>({ max: KEPT_SEARCHES });
   private searchedAt = Number.NEGATIVE_INFINITY;
+  /** The latest search, if it has been asked for more than once. */
+  private continued?: Search;
   private liveBytes = 0;
 
   constructor(
@@ -40,9 +44,10 @@ export class Searcher {
     list.refresh();
     if (kept?.version !== list.version) search.begin(list.recordings);
     this.searches.set(key, { search, version: list.version });
-    if (search.progress.left > 0) this.loadIndex();
+    if (search.progress.left > 0) this.index.load();
     search.advance(db, this.index, performance.now() + this.sliceMs);
     this.searchedAt = performance.now();
+    this.continued = kept?.search;
 
     const shown = search.hits.slice(offset, offset + limit);
     const infos = new Map(
@@ -58,8 +63,17 @@ export class Searcher {
     return { ...search.progress, text, offset, hits };
   }
 
-  loadIndex(): void {
+  /**
+   * Uses the time between calls: reads the index while the first word is typed, and goes on with a search that was asked
+   * for again, while its answer is on the way.
+   */
+  async workAhead(): Promise<void> {
     this.index.load();
+    const { searchedAt, continued } = this;
+    while (continued?.progress.left && this.searchedAt === searchedAt && performance.now() < searchedAt + AHEAD_MS) {
+      continued.advance(this.db, this.index, performance.now() + AHEAD_SLICE_MS);
+      await new Promise(setImmediate);
+    }
   }
 
   /** Indexes for a moment. Returns how long to wait before the next call, or nothing if there is no more to do. */

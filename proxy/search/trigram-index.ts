@@ -73,14 +73,18 @@ export class TrigramIndex {
     for (const [id, frames] of list) if (!live.has(id)) yield* this.index(id, frames);
   }
 
-  /** A recording with a block missing gets no set, so that a search reads it and reports that. */
+  /** A damaged recording gets no set, so that a search reads it and reports that. */
   private *index(id: string, frames: number): Generator<void> {
     const set = new TrigramSet();
     for (let next = 1; next <= frames; ) {
-      const block = bytesAt(this.db, id, next);
-      if (block?.first !== next) return;
-      set.add(block.bytes);
-      next = block.last + 1;
+      try {
+        const block = bytesAt(this.db, id, next);
+        if (block?.first !== next) return;
+        set.add(block.bytes);
+        next = block.last + 1;
+      } catch {
+        return;
+      }
       yield;
     }
     this.unstored.push([id, { frames, bits: set.folded() }]);

@@ -7,24 +7,43 @@ import { withLaterParts } from './parts';
 import { MAY_BE_CUT, recoverJournals } from './recovery';
 import { isRunning } from './running';
 
-type Row = Omit<RecordingInfo, 'live' | 'server' | 'reach' | 'notice'> & {
-  server: string | null;
-  reach: string | null;
-  notice: string | null;
-  pid: number | null;
-};
+const COLUMNS = 'id, name, server, reach, target, source, started_at, frames, bytes, pid, notice';
 
-const COLUMNS = 'id, name, server, reach, target, source, started_at AS startedAt, frames, bytes, pid, notice';
+type Row = [
+  id: string,
+  name: string,
+  server: string | null,
+  reach: string | null,
+  target: string,
+  source: RecordingInfo['source'],
+  startedAt: number,
+  frames: number,
+  bytes: number,
+  pid: number | null,
+  notice: string | null,
+];
 
-function infoOf({ pid, server, reach, notice, ...row }: Row): RecordingInfo {
+function infoOf([id, name, server, reach, target, source, startedAt, frames, bytes, pid, notice]: Row): RecordingInfo {
   const live = pid !== null && isRunning(pid);
   // A tap forwards traffic before storing it, so one that died without a journal may have lost frames.
-  const isCut = row.source === 'tap' && pid !== null && !live;
+  const isCut = source === 'tap' && pid !== null && !live;
   const cut = isCut ? MAY_BE_CUT : undefined;
-  return { ...row, server: server ?? undefined, reach: reach ?? undefined, notice: notice ?? cut, live };
+  return {
+    id,
+    name,
+    target,
+    source,
+    startedAt,
+    frames,
+    bytes,
+    server: server ?? undefined,
+    reach: reach ?? undefined,
+    notice: notice ?? cut,
+    live,
+  };
 }
 
-export const NEWEST_FIRST = 'ORDER BY created_at DESC, rowid DESC';
+const NEWEST_FIRST = 'ORDER BY created_at DESC, rowid DESC';
 
 /** An SQL condition on the table of recordings, and the values of its parameters. */
 export type Condition = [sql: string, ...values: Value[]];
@@ -57,8 +76,11 @@ export function listRecordings(
   { offset = 0, limit = -1 } = {},
 ): RecordingInfo[] {
   recoverJournals(db);
-  const sql = `SELECT ${COLUMNS} FROM recordings WHERE ${where} ${NEWEST_FIRST} LIMIT ? OFFSET ?`;
-  return db.all<Row>(sql, ...values, limit, offset).map(infoOf);
+  // One row of JSON is read many times as fast as a row for each recording.
+  const sql = `SELECT json_group_array(json_array(${COLUMNS}) ${NEWEST_FIRST}) AS list
+    FROM (SELECT rowid, * FROM recordings WHERE ${where} ${NEWEST_FIRST} LIMIT ? OFFSET ?)`;
+  const rows: Row[] = JSON.parse(db.get<{ list: string }>(sql, ...values, limit, offset)?.list ?? '[]');
+  return rows.map(infoOf);
 }
 
 export const countRecordings = (db: Database, [where, ...values]: Condition): number =>
@@ -87,10 +109,9 @@ export function findRecording(db: Database, wanted: string | undefined): Recordi
 }
 
 export function recordingInfo(db: Database, id: string): RecordingInfo {
-  recoverJournals(db);
-  const row = db.get<Row>(`SELECT ${COLUMNS} FROM recordings WHERE id = ?`, id);
-  if (!row) throw new Error(`There is no recording "${id}".`);
-  return infoOf(row);
+  const [info] = recordingsWith(db, [id]);
+  if (!info) throw new Error(`There is no recording "${id}".`);
+  return info;
 }
 
 export const notesOf = (db: Database, id: string): Note[] =>

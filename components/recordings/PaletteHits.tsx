@@ -3,7 +3,7 @@ import { PaletteItem } from '@/components/ui/PaletteItem';
 import { Revealed } from '@/components/ui/Revealed';
 import { MAX_SEARCH_LENGTH } from '@/lib/search/limits';
 import { statusOf } from '@/lib/search/status';
-import { shortDate } from '../facts';
+import { shortDate } from './facts';
 import { MatchedText, showHit, useHits } from './hits';
 import { openSearch } from './open-search';
 

@@ -11,7 +11,7 @@ import type { SearchHit } from '@/lib/search/api';
 import { MAX_SEARCH_LENGTH } from '@/lib/search/limits';
 import { statusOf } from '@/lib/search/status';
 import type { Window } from '@/lib/views/tree';
-import { fullDate, iconOf } from '../facts';
+import { fullDate, iconOf } from './facts';
 import { MatchedText, showHit, useHits } from './hits';
 import { closeSearch, useRecordingSearch } from './open-search';
 
