@@ -89,6 +89,7 @@ for (const recordings of [2000, 20_000])
     const db = new Database(home);
     db.run('DELETE FROM trigrams');
     await openConnected(page, await start(TARGET, { home }));
+    await page.getByRole('button', { name: 'Search recordings' }).waitFor();
     const longest = await watchTasks(page);
     const box = '[aria-label="Search recordings"]';
     const LIST = '[aria-label="Recordings found"]';
