@@ -48,7 +48,7 @@ function reopen(traffic: Traffic, frames: number, targetMs: number): void {
         const filtering = await timeInPage(
           page,
           { fill: '[aria-label="Filter traffic"]', text: 'kind:invalid' },
-          { selector: '[data-testid=traffic] [role=grid][aria-rowcount="1"]', text: 'The last line' },
+          { selector: '[data-testid=traffic] [aria-rowcount="1"]', text: 'The last line' },
         );
         times.push(opening + filtering);
         rss = Math.max(rss, Number(execFileSync('ps', ['-o', 'rss=', '-p', String(loupe.pid)])) * 1024);
