@@ -10,6 +10,10 @@ import { median, timeInPage } from './stopwatch';
 /** The heap of each of Loupe's threads is capped. `storeLongRecording` caps the disk. */
 const env = { NODE_OPTIONS: '--max-old-space-size=1024' };
 const RECORDING = '[aria-label=Recordings] li button';
+const FILTER = '[aria-label="Filter traffic"]';
+/** A filter that only the last frame matches. */
+const LAST_FRAME = 'kind:invalid';
+const ONE_ROW = '[data-testid=traffic] [aria-rowcount="1"]';
 const megabytes = (bytes: number): string => `${Math.round(bytes / 1e6)} MB`;
 
 function reopen(traffic: Traffic, frames: number, targetMs: number): void {
@@ -30,7 +34,8 @@ function reopen(traffic: Traffic, frames: number, targetMs: number): void {
       const first = await begin();
       const began = performance.now();
       await page.locator(RECORDING).first().click();
-      await expect(page.getByTestId('traffic')).toHaveAttribute('data-count', String(frames), { timeout: 500_000 });
+      await page.locator(FILTER).fill(LAST_FRAME);
+      await expect(page.locator(ONE_ROW)).toContainText('The last line', { timeout: 500_000 });
       const readThrough = performance.now() - began;
       await expect.poll(() => statSync(index, { throwIfNoEntry: false }), { timeout: 60_000 }).toBeDefined();
       await first.stop();
@@ -44,11 +49,10 @@ function reopen(traffic: Traffic, frames: number, targetMs: number): void {
           { click: RECORDING },
           { selector: `[data-testid=traffic][data-count="${frames}"] [data-testid=traffic-row]` },
         );
-        // Only the last frame matches.
         const filtering = await timeInPage(
           page,
-          { fill: '[aria-label="Filter traffic"]', text: 'kind:invalid' },
-          { selector: '[data-testid=traffic] [aria-rowcount="1"]', text: 'The last line' },
+          { fill: FILTER, text: LAST_FRAME },
+          { selector: ONE_ROW, text: 'The last line' },
         );
         times.push(opening + filtering);
         rss = Math.max(rss, Number(execFileSync('ps', ['-o', 'rss=', '-p', String(loupe.pid)])) * 1024);

@@ -29,7 +29,7 @@ test('a row lists its frames in order, however many it has', () => {
     const children = new Children();
     for (const [index, row] of rows.entries()) children.add(row, index + 4);
     for (const row of [1, 2, 3])
-      expect(children.get(row) ?? []).toEqual(rows.flatMap((each, index) => (each === row ? index + 4 : [])));
+      expect([...(children.get(row) ?? [])]).toEqual(rows.flatMap((each, index) => (each === row ? index + 4 : [])));
   });
   fc.assert(property, seeded);
 });

@@ -45,30 +45,34 @@ export class FrameTotals {
   }
 }
 
-/** A row with more frames than this gets an array. */
+/** A row with more frames than this gets a column. */
 const MAX_LINKED = 16;
 
 /** The frames that are folded under each row. Most rows have one or two, which are linked and cost no object. */
 export class Children {
   private readonly last = new Column(Uint32Array);
   private readonly previous = new Column(Uint32Array);
-  private readonly long = new Map<number, number[]>();
+  private readonly long = new Map<number, { length: number; seqs: Column<Uint32Array> }>();
 
-  /** In order. Undefined if the row has none. */
-  get(row: number): readonly number[] | undefined {
-    return this.long.get(row) ?? (this.last.get(row) ? this.linked(row) : undefined);
+  /** In order. Undefined if the row has none. It is valid only until the timeline gets another frame. */
+  get(row: number): Uint32Array | undefined {
+    const list = this.long.get(row);
+    if (list) return list.seqs.values.subarray(0, list.length);
+    return this.last.get(row) ? Uint32Array.from(this.linked(row)) : undefined;
   }
 
   add(row: number, seq: number): void {
     const list = this.long.get(row);
     if (list) {
-      list.push(seq);
+      list.seqs.set(list.length++, seq);
       return;
     }
     let count = 0;
     for (let child = this.last.get(row); child; child = this.previous.get(child)) count++;
-    if (count === MAX_LINKED) this.long.set(row, [...this.linked(row), seq]);
-    else {
+    if (count === MAX_LINKED) {
+      this.long.set(row, { length: 0, seqs: new Column(Uint32Array) });
+      for (const child of [...this.linked(row), seq]) this.add(row, child);
+    } else {
       if (count > 0) this.previous.set(seq, this.last.get(row));
       this.last.set(row, seq);
     }

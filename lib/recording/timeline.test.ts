@@ -77,7 +77,7 @@ describe('a call', () => {
       notifies('progress', { progressToken: 'other', progress: 9 }),
     );
     expect(timeline.callOf(1)).toMatchObject({ logs: 1, progress: { progress: 1, total: 2 } });
-    expect(timeline.children.get(1)).toEqual([2, 3]);
+    expect([...timeline.children.get(1)]).toEqual([2, 3]);
   });
 
   test('does not claim a log while another call runs, unless its HTTP stream carried it', () => {
@@ -300,7 +300,7 @@ describe('the negotiation', () => {
       handshake(),
     );
     expect(timeline.callOf(2).status).toBe('expected');
-    expect(timeline.children.get(2)).toEqual([3, 4, 5]);
+    expect([...timeline.children.get(2)]).toEqual([3, 4, 5]);
     expect(timeline.negotiation.agreed).toBe('2025-11-25');
   });
 

@@ -164,8 +164,8 @@ export class Timeline implements CallEvents {
     const call = this.calls.bySeq.get(seq);
     if (!call || call.exchanges === 1)
       return this.size.get(seq) + this.size.get((call?.answer ?? call?.late)?.seq ?? 0);
-    const exchanged = this.children.get(seq)?.filter((child) => /^(request|response)$/.test(this.kindOf(child))) ?? [];
-    return exchanged.reduce((sum, child) => sum + this.size.get(child), this.size.get(seq));
+    const exchanged = this.children.get(seq)?.filter((child) => /^(request|response)$/.test(this.kindOf(child)));
+    return this.size.get(seq) + (exchanged?.reduce((sum, child) => sum + this.size.get(child), 0) ?? 0);
   }
 
   /** Reads the frame, and returns the row that it folds under. */

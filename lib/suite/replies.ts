@@ -13,7 +13,7 @@ export interface RecordedReply {
 /** The client's replies to the server's questions during a call. Roots are a setting of the server, and left out. */
 export function repliesDuring(source: Source, frame: number): RecordedReply[] {
   const { timeline } = source;
-  return (timeline.children.get(frame) ?? []).flatMap((seq): RecordedReply[] => {
+  return [...(timeline.children.get(frame) ?? [])].flatMap((seq): RecordedReply[] => {
     const method = timeline.methods[timeline.method.get(seq)] ?? '';
     if (timeline.kindOf(seq) !== 'request' || method === 'roots/list') return [];
     if (isInputMethod(method)) {

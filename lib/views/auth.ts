@@ -43,7 +43,7 @@ function eventAt(source: Source, seq: number): AuthEvent | undefined {
 /** The frames that a frame caused. */
 function causedBy(source: Source, cause: number): number[] {
   const { children, root } = source.timeline;
-  return (children.get(root.get(cause)) ?? [])
+  return [...(children.get(root.get(cause)) ?? [])]
     .filter((seq) => seq > cause)
     .slice(0, MAX_FRAMES)
     .filter((seq) => source.frame(seq).cause === cause);

@@ -106,7 +106,7 @@ function logsOf(source: Source, call: Call): CallView['logs'] {
   const seqs = (timeline.children.get(call.seq) ?? [])
     .slice(-LOOK_BACK)
     .filter((seq) => timeline.methods[timeline.method.get(seq)] === 'notifications/message');
-  return { count: call.logs, last: seqs.slice(-TAIL).map((seq) => ({ seq, ...logOf(source, seq) })) };
+  return { count: call.logs, last: Array.from(seqs.slice(-TAIL), (seq) => ({ seq, ...logOf(source, seq) })) };
 }
 
 export function callView(source: Source, call: Call): CallView {

@@ -87,8 +87,7 @@ export function overviewOf(source: Source): Overview {
     server,
     steps: steps.map((seq) => ({
       row: rowOf(source, seq, 'calls'),
-      frames: (timeline.children.get(seq) ?? [])
-        .filter((child) => timeline.kindOf(child) !== 'stderr')
+      frames: [...(timeline.children.get(seq)?.filter((child) => timeline.kindOf(child) !== 'stderr') ?? [])]
         .slice(0, 30)
         .map((child) => rowOf(source, child, 'frames')),
     })),

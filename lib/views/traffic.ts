@@ -43,7 +43,9 @@ export function trafficView(
     .flatMap((row) => {
       const source = sourceOf(row);
       const index = source ? selection.indexOf(source, row.seq) : -1;
-      return source && index >= 0 ? [{ index, source, children: source.timeline.children.get(row.seq) ?? [] }] : [];
+      return source && index >= 0
+        ? [{ index, source, children: source.timeline.children.get(row.seq) ?? new Uint32Array() }]
+        : [];
     })
     .sort((a, b) => a.index - b.index);
   const insertedBefore = (index: number): number =>

@@ -98,7 +98,7 @@ export function describeCall({ source, mask }: MaskedRecording, seq: number): An
   const node = answer && nodeAt(source, answer);
   const result = node ? compact(node) : '';
   const { findings } = findingsView(source, { row: { seq, grain: 'calls' }, limit: MAX_LINES });
-  const questions = (timeline.children.get(call.seq) ?? []).slice(0, 1000).flatMap((child) => {
+  const questions = [...(timeline.children.get(call.seq)?.slice(0, 1000) ?? [])].flatMap((child) => {
     const kind = timeline.kindOf(child);
     const isIncoming = DIRECTIONS[timeline.direction.get(child)] === 'in';
     const root = isIncoming && (kind === 'request' || kind === 'response') ? nodeAt(source, { seq: child }) : undefined;
