@@ -10,7 +10,7 @@ export function FormView({ form }: { form: SchemaForm }): ReactNode {
   const { root, json } = form.draft;
   const halfEdited = json !== undefined && form.text === undefined;
   const shown = halfEdited ? { ...form, errors: [] } : form;
-  const { paged, reveal, keepDrawn } = usePaging(shown);
+  const { paged, reveal, noteEdit } = usePaging(shown);
   return (
     <div data-form-view className="min-w-0 space-y-2 p-2.5">
       {form.warning && <Notice tone="warn">{form.warning}</Notice>}
@@ -31,7 +31,7 @@ export function FormView({ form }: { form: SchemaForm }): ReactNode {
               row=""
               entry={root}
               onChange={(next) => {
-                keepDrawn();
+                noteEdit();
                 form.setDraft({ root: next });
               }}
             />

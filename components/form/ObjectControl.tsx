@@ -5,7 +5,7 @@ import { placeholderOf } from '@/lib/form/control';
 import { type Member, memberOf } from '@/lib/form/draft';
 import { type ObjectEntry, withProperty } from '@/lib/form/edit';
 import { initialOf, openedOf } from '@/lib/form/initial';
-import { rowIdOf, undeclaredRowIdOf } from '@/lib/form/outline';
+import { rowIdOf, rowIdsOf, undeclaredRowIdOf } from '@/lib/form/outline';
 import { extraSlot, offersNewKeys, propertiesOf, undeclaredIn } from '@/lib/form/slots';
 import { AddButton } from './AddButton';
 import { type ControlProps, VERBATIM } from './controlProps';
@@ -27,6 +27,7 @@ export function ObjectControl({ form, slot, shape, steps, row, entry, name, onCh
   }
   const object: ObjectEntry = entry.kind === 'object' ? entry : { kind: 'object', members: [] };
   const { members } = object;
+  const ids = rowIdsOf(row, properties);
   const isDrawn = (id: string): boolean => !drawn || drawn.has(id);
   const change = (next: Member[]): void => onChange({ ...object, members: next });
   const extra = extraSlot(shape);
@@ -75,7 +76,7 @@ export function ObjectControl({ form, slot, shape, steps, row, entry, name, onCh
         </p>
       )}
       {properties
-        .filter(({ key }) => isDrawn(rowIdOf(row, key)))
+        .filter((_, at) => isDrawn(ids[at] as string))
         .map((property) => (
           <Field
             key={property.key}

@@ -29,8 +29,8 @@ export interface Paged {
 interface FormPaging {
   paged?: Paged;
   reveal(row: string): void;
-  /** Call it with each edit. */
-  keepDrawn(): void;
+  /** Call it with each edit, so that the edited field stays drawn. */
+  noteEdit(): void;
 }
 
 export function usePaging({ slot, draft, errors, hints, refusals }: SchemaForm): FormPaging {
@@ -39,14 +39,19 @@ export function usePaging({ slot, draft, errors, hints, refusals }: SchemaForm):
   const [wanted, reveal] = useState<string>();
   const [handled, setHandled] = useState(refusals);
   const isLong = rows.length > MOST_UNPAGED;
+  /** The row that was last edited while the form was short. */
+  const [edited, setEdited] = useState<string>();
   const pointers = isLong ? [...errors, ...hints].map(({ pointer }) => pointer) : [];
   const problems = rowsAt(rows, pointers);
   const page = isLong ? pageOf(rows, paging, problems) : undefined;
 
   if (!isLong && paging !== FIRST_PAGE) setPaging(FIRST_PAGE);
-  if (wanted !== undefined) {
+  // An edit that makes the form long must not put its own field on another page.
+  const target = wanted ?? (isLong ? edited : undefined);
+  if (target !== undefined) {
     reveal(undefined);
-    if (page) setPaging(revealing(rows, paging, problems, wanted));
+    setEdited(undefined);
+    if (page) setPaging(revealing(rows, paging, problems, target));
   }
   // A refused Run must show its reasons.
   if (handled !== refusals) {
@@ -57,8 +62,9 @@ export function usePaging({ slot, draft, errors, hints, refusals }: SchemaForm):
   return {
     paged: page && { rows, problems, paging, page, setPaging },
     reveal,
-    keepDrawn() {
-      if (page && page.listed.length < rows.length) setPaging(keeping(paging, page.own));
+    noteEdit() {
+      if (!page) setEdited(document.activeElement?.closest('[data-row]')?.getAttribute('data-row') ?? undefined);
+      else if (page.listed.length < rows.length) setPaging(keeping(paging, page.own));
     },
   };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from '../drivers/loupe';
 import { openConnected, serverScript } from '../drivers/screen';
 import { ms, report } from './report';
-import { longestTask, median, observeTasks, sample, timeInPage } from './stopwatch';
+import { longestTask, observeTasks, sample, timeInPage } from './stopwatch';
 
 const FORM = '[data-pane=form]';
 const option = (name: string) => `[role=option][data-name="${name}"]`;
@@ -38,16 +38,12 @@ test('long forms', async ({ page, start }) => {
   // The proxy first checks the list against its rules.
   await page.waitForTimeout(5000);
   for (const [work, [tool, pointer]] of Object.entries(FORMS)) {
-    const opens = [];
-    for (let round = 0; round < 3; round++) {
-      await screen.pick('short');
-      await page.waitForTimeout(500);
-      opens.push(
-        await timeInPage(page, { click: option(tool) }, { selector: `${FORM}:has(h2[title=${tool}]) ${at(pointer)}` }),
-      );
-    }
-    const open = median(opens);
-    report(`Open ${work}`, `${ms(open)}; first ${ms(opens[0])}`, '≤ 300 ms', open <= 300);
+    await screen.pick('short');
+    await page.waitForTimeout(500);
+    // Only the first opening counts, since later ones find the definition in the page's cache.
+    const sight = { selector: `${FORM}:has(h2[title=${tool}]) ${at(pointer)}` };
+    const open = await timeInPage(page, { click: option(tool) }, sight);
+    report(`Open ${work}`, ms(open), '≤ 300 ms', open <= 300);
     await page.waitForTimeout(1000);
     reportKeystroke('  A keystroke in it', await typing(page, at(pointer), [...'abcdefg']));
     if (tool === 'fields')

@@ -76,6 +76,12 @@ test('a row that is added or opened gets the caret, whichever page it falls on',
   await page.getByTestId('run').click();
   await expect(screen.result).toContainText('"value_496","last"]');
 
+  await screen.pick('growing');
+  await screen.field('/note').pressSequentially('more');
+  await expect(page.getByText('of 501 fields').first()).toBeVisible();
+  await expect(screen.field('/note')).toHaveValue('more');
+  await expect(screen.field('/note')).toBeFocused();
+
   await screen.pick('closed');
   await screen.button('Fill in settings').click();
   await expect(screen.field('/settings/field_0')).toBeFocused();

@@ -22,6 +22,7 @@ const SCHEMAS = {
     $defs: fields(FIELDS),
   },
   closed: object({ note, settings: object(fields(FIELDS)) }),
+  growing: { ...object({ ...fields(60), note }), dependentSchemas: { note: object(fields(FIELDS)) } },
   rows: object({ note, rows: { type: 'array', items: note, default: values.slice(0, FIELDS - 2) } }, ['rows']),
   enum: object({ note, choice: { type: 'string', enum: values } }),
   titled: object({ note, choice: { oneOf: values.map((value, at) => ({ const: value, title: `Title ${at}` })) } }),

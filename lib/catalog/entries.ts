@@ -18,7 +18,11 @@ export function entriesOf(kind: ListKind, catalog: CatalogView | undefined): Ent
   return items.map((item) => {
     const before = repeats.size > 0 ? repeats.get(item.key) : undefined;
     if (before !== undefined) repeats.set(item.key, before + 1);
-    return { kind, nth: (before ?? 0) + 1, ...item };
+    // Naming the members is several times faster than spreading them.
+    const { key, title, summary, destructive, tokens, flaw, excluded, view, place } = item;
+    const nth = (before ?? 0) + 1;
+    const entry = { kind, nth, key, title, summary, destructive, tokens, flaw, excluded, view, place };
+    return entry satisfies Record<keyof Entry, unknown>;
   });
 }
 

@@ -1,9 +1,9 @@
 import { pointerStepOf } from '@/lib/base/json/path';
 import { controlOf } from './control';
 import { type Entry, isSet, positionsIn, UNSET } from './draft';
-import { sameItems } from './once';
+import { oncePer, sameItems } from './once';
 import { type Shape, type Slot, shapeOf } from './shape';
-import { extraSlot, itemSlot, itemsOf, propertiesOf, tupleLength, undeclaredIn } from './slots';
+import { extraSlot, itemSlot, itemsOf, type Property, propertiesOf, tupleLength, undeclaredIn } from './slots';
 
 /** One field of a form, drawn or not. */
 export interface Row {
@@ -23,6 +23,16 @@ export const rowIdOf = (parent: string, step: string | number): string => parent
 export const undeclaredRowIdOf = (parent: string, position: number): string => `${parent}/~k${position}`;
 export const parentOf = (idOrPointer: string): string => idOrPointer.slice(0, idOrPointer.lastIndexOf('/'));
 
+const idsByParent = oncePer((_properties: Property[]) => new Map<string, string[]>());
+
+/** The ids of an object's properties. They are kept, since making and hashing thousands would slow each keystroke. */
+export function rowIdsOf(parent: string, properties: Property[]): string[] {
+  const known = idsByParent(properties);
+  const ids = known.get(parent) ?? properties.map(({ key }) => rowIdOf(parent, key));
+  known.set(parent, ids);
+  return ids;
+}
+
 /** Whether the row itself holds something that is sent. An object or an array with rows leaves that to them. */
 export const isSent = ({ entry, inner }: Row): boolean =>
   inner === 0 ? isSet(entry) : entry.kind === 'object' && !entry.members.some(({ value }) => isSet(value));
@@ -40,9 +50,16 @@ function placesIn({ id, pointer, entry }: Place, shape: Shape): Place[] {
   const members = entry.kind === 'object' ? entry.members : [];
   const positions = positionsIn(entry);
   const properties = propertiesOf(shape, entry);
+  const ids = rowIdsOf(id, properties);
+  const pointers = rowIdsOf(pointer, properties);
   const extra = extraSlot(shape);
   return [
-    ...properties.map((slot) => place(slot.key, slot, members[positions.get(slot.key) ?? -1]?.value ?? UNSET)),
+    ...properties.map((slot, at) => ({
+      id: ids[at] as string,
+      pointer: pointers[at] as string,
+      slot,
+      entry: members[positions.get(slot.key) ?? -1]?.value ?? UNSET,
+    })),
     ...undeclaredIn(entry, properties).map(([at, { key, value }]) => ({
       ...place(key, extra, value),
       id: undeclaredRowIdOf(id, at),
