@@ -185,6 +185,32 @@ describe('the API', () => {
     await act('unwatch', { file });
   });
 
+  test.each(['a.suite.yaml', 'server.mjs'])("Watch only offers a run after the server's write to %s", async (name) => {
+    const comment = name.endsWith('.yaml') ? '#' : '//';
+    const { at, read, write } = project({
+      'a.suite.yaml': `${OWN}  - { call: create_order, args: { sku: nut } }\n`,
+      'server.mjs': `${ORDERS}
+        const { appendFileSync: add } = await import('node:fs');
+        process.stdin.on('data', (line) => {
+          if (!String(line).includes('tools/call')) return;
+          add('calls.log', 'x');
+          setTimeout(() => add('${name}', '\\n${comment} by the server'), 300);
+        });`,
+    });
+    const file = at('a.suite.yaml');
+    const { consent } = await act('run', { file });
+    await act('run', { file, approve: consent.token, watch: true });
+    const server = async () => (await loupe.api('/api/servers')).servers.find(({ id }) => id === consent.server.id);
+    await until(async () => (await server()).heldRerun?.startsWith(`${name} changed`));
+    // A save that changes nothing is no reason to make the run that is on offer.
+    if (name === 'server.mjs') write('a.suite.yaml', read('a.suite.yaml'));
+    await new Promise((done) => setTimeout(done, 600));
+    expect(read('calls.log')).toBe('x');
+    await loupe.api('/api/servers/held-rerun', { server: consent.server.id, choice: 'rerun' });
+    await until(() => read('calls.log') === 'xx');
+    await act('unwatch', { file });
+  });
+
   test.each(['2026-07-28', '2025-11-25'])('saves roots as a setting, not an answer, in %s', async (protocol) => {
     const { at, read, run } = project({});
     const server = await connectTo(loupe, { ...DEMO_CONFIG, protocol, roots: [{ uri: 'file:///shop' }] });

@@ -32,9 +32,9 @@ function holds(path: string, text: string): boolean {
 /** Finding, editing and running suites. */
 export const suiteActions = ({ store, registry, reader, news }: Services): Routes => {
   const runs = new Map<string, PageRun>();
-  const suiteFiles = new SuiteFiles(new OpenedSuites(store.home), (path) => {
+  const suiteFiles = new SuiteFiles(new OpenedSuites(store.home), (path, byPage) => {
     news.tell({ actions: ['suites', 'suites/read', 'suites/results', 'suites/statuses'] });
-    void runs.get(path)?.refresh();
+    void runs.get(path)?.refresh(byPage ? 'user' : 'file');
   });
   const changed = (): void => news.tell({ actions: ['suites/results', 'suites/statuses'] });
   const services: RunServices = { registry, reader, suiteFiles, changed, turns: new Map() };

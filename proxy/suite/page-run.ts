@@ -1,3 +1,5 @@
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { type Problem, problemOf } from '@/lib/base/problem';
 import { targetOf } from '@/lib/config/describe';
 import { type Identity, isSameServer } from '@/lib/config/identity';
@@ -15,7 +17,9 @@ import { variableFor } from '@/lib/suite/variables';
 import type { Connection } from '@/proxy/core/client/connection';
 import { thisMachine } from '@/proxy/core/config/machine';
 import type { Services } from '@/proxy/core/http/services';
+import type { LiveServer } from '@/proxy/core/servers/live-server';
 import { digestOf } from '@/proxy/core/store/documents';
+import { sinceStart, Versions } from '@/proxy/core/watch/evidence/versions';
 import { shownPath } from './files';
 import { PageLink } from './page-link';
 import { PageResults } from './page-results';
@@ -63,6 +67,7 @@ export class PageRun {
   provenance: Provenance = [];
   readonly results = new PageResults();
   private last?: { reports: SuiteReport[]; redactor: Redactor };
+  private readonly versions = new Versions();
   private phase?: string;
   private readonly agreed = new Set<string>();
   private running?: Stops;
@@ -140,16 +145,21 @@ export class PageRun {
     this.services.changed();
   }
 
-  /** With Watch on, runs again if the suite or the connection has changed since the last run. */
-  async refresh(): Promise<void> {
+  /**
+   * With Watch on, runs again if the suite or the connection has changed since the last run. A change of the `file` may
+   * be the server's doing, so it counts only if the text is new and the server is cleared of it.
+   */
+  async refresh(cause: 'user' | 'file' = 'user'): Promise<void> {
     const { watch } = this;
     if (!watch) return;
     try {
       const ready = await this.prepare(watch.request);
+      const live = this.services.registry.live(ready.consent.server.id);
+      const isNew = (): boolean => ready.digest !== this.used.digest;
+      if (cause === 'file' && !(isNew() && !watch.missed && (await this.isUsersEdit(live)))) return;
       watch.missed = this.running !== undefined;
       if (watch.missed || this.watch !== watch) return;
-      const live = this.services.registry.live(ready.consent.server.id);
-      const isEdited = ready.digest !== this.used.digest;
+      const isEdited = isNew();
       if (!isEdited && (live.status !== 'connected' || live.connection === this.used.connection)) return;
       if (!this.isAgreed(ready.consent) || !isSameServer(ready.consent.server.identity, watch.identity))
         throw new Error("The suite's server or its variables have changed. Press Run to look them over.");
@@ -159,6 +169,17 @@ export class PageRun {
       this.error = { ...problemOf(error), fault: 'user' };
       this.services.changed();
     }
+  }
+
+  /** Without a watcher, as for a URL, only a write during the suite's own run is put down to the server. */
+  private async isUsersEdit(live: LiveServer): Promise<boolean> {
+    const writtenAt = statSync(this.path).ctimeMs;
+    const wasRunning = this.running !== undefined || writtenAt <= (this.endedAt ?? 0);
+    const report = { path: this.path, since: sinceStart(writtenAt), at: performance.now() };
+    const write = await this.versions.writeOf(report, () => undefined);
+    void this.versions.flush(this.path);
+    const isCleared = (await live.watcher?.rulesOut(write)) ?? !wasRunning;
+    return isCleared || !live.holdRerun(`${basename(this.path)} changed`);
   }
 
   private isAgreed({ server, variables, token }: RunConsent): boolean {
@@ -197,6 +218,7 @@ export class PageRun {
     const borrows = server.transport === 'stdio' && !isWatched();
     if (borrows) registry.setWatch(server.id, true);
     onReady.add(listener);
+    void this.versions.remember([this.path], () => true);
     const end = (): void => {
       onReady.delete(listener);
       if (borrows && isWatched()) registry.setWatch(server.id, false);

@@ -40,10 +40,10 @@ export class SuiteFiles {
   private readonly readings = new Map<string, { digest: string; reading: Promise<Reading> }>();
   private readonly folders: SuiteFolders;
 
-  /** `changed` gets the path of a YAML file or a folder. */
+  /** `changed` gets the path of a YAML file or a folder, and whether the page made the change. */
   constructor(
     private readonly opened: OpenedSuites,
-    private readonly changed: (path: string) => void,
+    private readonly changed: (path: string, byPage?: boolean) => void,
   ) {
     this.folders = new SuiteFolders(changed);
   }
@@ -78,7 +78,7 @@ export class SuiteFiles {
     const body = /^[^\n]*\r\n/.test(old) ? text.replace(/\r?\n/g, '\r\n') : text;
     const whole = withinLimit((old.startsWith(BOM) ? BOM : '') + body);
     writing(path, () => writeFileAtomic.sync(path, whole));
-    this.changed(path);
+    this.changed(path, true);
   }
 
   /** The absolute path for a new suite. Throws if the name is wrong or the file exists. */

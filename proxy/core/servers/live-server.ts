@@ -22,16 +22,17 @@ import { Reruns, type SentCalls } from './reruns';
 
 const MAX_RECONNECTS = 60;
 const REMOTE_DOUBT = 'the server came back, and Loupe cannot tell whether a change of yours restarted it.';
+const doubtOf = (change: string): string => `${change}, and Loupe cannot tell whether you or the server did that.`;
 
 /** A server that the page has connected in this run: its recording, its connection and its subscriptions. */
 export class LiveServer {
   status: ConnectionStatus = 'disconnected';
   readonly reruns = new Reruns();
+  watcher?: Watcher;
   /** The settings that the user last connected with. Unset once they disconnect. */
   private config?: ServerConfig;
   /** The settings as they now are, for Watch to restart with. Throws a ProblemError if they may not be used. */
   private latest?: () => ServerConfig;
-  private watcher?: Watcher;
   /** Unset once the calls have been rerun, and left so by a restart that the server's own write may have caused. */
   private owesRerun = false;
   /** Why the start under way may be the server's own doing. */
@@ -190,6 +191,14 @@ export class LiveServer {
     await ready;
   }
 
+  /** Offers to run the watched suites after a change that the server may have made. False if the user has waived that. */
+  holdRerun(change: string): boolean {
+    if (this.reruns.isAlways) return false;
+    this.reruns.held ??= { why: doubtOf(change), due: new Map() };
+    this.changed();
+    return true;
+  }
+
   /** Makes the reruns that were held back, or forgets them. Nothing happens the second time. */
   settleHeldRerun(choice: 'rerun' | 'always' | 'dismiss'): void {
     const { held } = this.reruns;
@@ -277,7 +286,7 @@ export class LiveServer {
 
   private restartForWatch(change: string, byAuthor: boolean): void {
     this.owesRerun ||= byAuthor;
-    this.doubt = `${change}, and Loupe cannot tell whether you or the server did that.`;
+    this.doubt = doubtOf(change);
     const spared = !this.owesRerun && !this.reruns.isAlways && this.wouldRepeat();
     const reason = `Restarting, since ${change}.`;
     this.note(spared ? `${reason} No call is rerun, since the server may have made that change.` : reason);

@@ -81,6 +81,11 @@ export class Watcher {
     return work;
   }
 
+  /** Whether the server cannot have made this write, to a file that something else watches. */
+  async rulesOut(write: Write): Promise<boolean> {
+    return writerOf(await this.activity.upToNow(), write) === 'outside';
+  }
+
   serverIsDown(): void {
     this.authorship.down(performance.now());
   }

@@ -40,7 +40,7 @@ function bytesBetween(before: Buffer, after: Buffer): number {
   return count;
 }
 
-const sinceStart = (epochMs: number): number => performance.now() - (Date.now() - epochMs);
+export const sinceStart = (epochMs: number): number => performance.now() - (Date.now() - epochMs);
 /** A file's number is reused. Where its birth is not known, Node gives the time of its last change for that. */
 const isSameFile = (a: Stats, b: Stats): boolean =>
   a.ino === b.ino && (a.birthtimeMs === b.birthtimeMs || [a, b].every((each) => each.birthtimeMs === each.ctimeMs));
