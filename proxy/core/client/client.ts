@@ -113,6 +113,7 @@ export class Client {
       const { peer, revision, traits } = session;
       const connection = new Connection(session);
       peer.onIncoming = (message) => connection.receive(message);
+      peer.wantsLogs = () => !connection.ignoresLogs || connection.observers.size > 0;
       for (const message of early) connection.receive(message);
       if (hasMethod(revision, 'notifications/initialized'))
         await this.inTime(

@@ -37,6 +37,8 @@ const nameIn = (params: Member[]): string => JSON.parse(params.findLast(([key]) 
 /** A negotiated connection. The page, the command line and everything else call the server through here. */
 export class Connection {
   onNotification: (method: string, params: JsonNode | undefined) => void = () => {};
+  /** Set if `onNotification` has no use for log messages. */
+  ignoresLogs = false;
   /** Told of each notification, after `onNotification`. */
   readonly observers = new Set<(method: string, message: Incoming) => void>();
   /** Called for each call that is not Loupe's own, as it begins. Calls of one tool or resource have one `subject`. */

@@ -28,6 +28,7 @@ export class CatalogRefresher {
     private readonly subscriptions: Set<string>,
   ) {
     connection.onNotification = (method, params) => this.notified(method, params);
+    connection.ignoresLogs = true;
   }
 
   /** Fetches the lists and subscribes to changes. Resolves once the lists have arrived. */

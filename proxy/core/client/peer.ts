@@ -14,6 +14,7 @@ import { LARGE_BYTES, scanLarge } from '@/proxy/core/threads/large';
 import { ActiveTimer } from '@/proxy/core/transports/active-timer';
 import type { Credentials, Transport, Wire } from '@/proxy/core/transports/transport';
 import { SpreadReply, unseparatedReplies } from './misframed';
+import { isPlainLog } from './plain-log';
 
 export type Reply =
   { type: 'response'; node: JsonNode; seq: number; httpStatus?: number } | { type: 'failure'; problem: Problem };
@@ -51,6 +52,8 @@ const DELIVERY_WAIT_MS = 1000;
 export class Peer implements Wire {
   readonly transport: Transport;
   onIncoming: (message: Incoming) => void = () => {};
+  /** While this is false, log messages are recorded and may not reach `onIncoming`. */
+  wantsLogs: () => boolean = () => true;
   onClosed: (problem: Problem) => void = () => {};
   /** Set once no more replies can come. */
   ended?: Problem;
@@ -153,6 +156,7 @@ export class Peer implements Wire {
       sse,
       bytes,
     });
+    if (!this.wantsLogs() && isPlainLog(bytes)) return;
     if (bytes.length < LARGE_BYTES && !this.queue) this.dispatch(readMessages(bytes), bytes, seq, cause);
     else this.dispatchInTurn(bytes, seq, cause);
   }
