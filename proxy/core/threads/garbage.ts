@@ -4,7 +4,7 @@ import { runInNewContext } from 'node:vm';
 // The engine decides when to collect by the size of its own heap. It lets 32 MB or more of dead buffers pile up in each
 // thread, and does not count shared memory at all. So a thread that handles large buffers asks for collections itself.
 
-const YOUNG_BYTES = 2 * 1024 * 1024;
+const YOUNG_BYTES = 1024 * 1024;
 const OLD_BYTES = 16 * 1024 * 1024;
 /** A full collection stops the thread for some milliseconds, so it waits until the bytes have been dealt with. */
 const OLD_DELAY_MS = 300;
