@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, type Loupe, test } from '../drivers/loupe';
 import { choose } from '../drivers/menu';
 import { LOAD_SERVER, type Server, serverOf, trafficOn } from '../drivers/traffic';
@@ -102,6 +104,8 @@ test('a long search shows its progress, stops on Cancel and goes on when asked',
 test('a past recording opens while it loads, and ends at its last frame', async ({ page, start }) => {
   const seq = await load.call('echo', { text: 'the end' });
   await loupe.stop();
+  // With its index, it would open at once.
+  rmSync(join(loupe.home, 'indexes'), { recursive: true, force: true });
   const { open, pane, rows } = trafficOn(page);
   await page.addInitScript(() =>
     new MutationObserver(() => {
