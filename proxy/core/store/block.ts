@@ -133,8 +133,9 @@ export class Packer {
 
 /** Call it for each block that is read. Reading small frames makes enough objects to set off collections. */
 export function collectAfter({ first, last, bytes }: Omit<Block, 'heads'>): void {
-  if (bytes.length > (last - first + 1) * SMALL_FRAME_BYTES) collectYoung(bytes.length);
-  if (bytes.length > BLOCK_BYTES) collectLater(bytes.length);
+  if (bytes.length <= (last - first + 1) * SMALL_FRAME_BYTES) return;
+  collectYoung(bytes.length);
+  collectLater(bytes.length);
 }
 
 /** For a packer's block, or a thread's copy of one, that is stored. Only a large frame's bytes are not its own. */

@@ -33,6 +33,12 @@ export function collectYoung(size: number): void {
   collect({ type: 'minor' });
 }
 
+/** For a buffer that grows from one size to another. As it gets large, the thread first gives back what it can. */
+export function collectBeforeGrowing(from: number, to: number): void {
+  if (from < OLD_BYTES && to >= OLD_BYTES) collect();
+  else collectYoung(to - from);
+}
+
 /** Counts a buffer that this thread holds for a moment longer, or that takes the place of an older one. */
 export function collectLater(size: number): void {
   old += size;

@@ -1,5 +1,5 @@
 import { MAX_MESSAGE_BYTES } from '@/lib/base/limits';
-import { collectLater, collectYoung } from './garbage';
+import { collectBeforeGrowing, collectLater } from './garbage';
 import { copyInto, join, LARGE_BYTES } from './large';
 
 /** Only addresses are set aside for this many bytes. Memory is taken as they come. */
@@ -19,7 +19,7 @@ export class GrowingBytes {
     if (size < LARGE_BYTES) this.chunks.push(chunk);
     else {
       copyInto(Buffer.from(this.memoryFor(size), 0, size), chunk, this.size);
-      collectYoung(chunk.length);
+      collectBeforeGrowing(this.size, size);
     }
     this.size = size;
   }
