@@ -60,7 +60,8 @@ export function saveIndex(db: Database, info: RecordingInfo, { review, checksum 
   if (!path) return;
   const temporary = `${path}.${process.pid}.${threadId}`;
   try {
-    mkdirSync(indexFolderOf(db), { recursive: true, mode: 0o700 });
+    // Not recursive, so that a data folder that was deleted stays so.
+    if (!existsSync(indexFolderOf(db))) mkdirSync(indexFolderOf(db), { mode: 0o700 });
     try {
       const label: Label = { key: keyOf(info), checksum };
       writeArrays(temporary, label, saveReview(review), (bytes) => checkRoom(db, path, bytes));
