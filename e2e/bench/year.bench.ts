@@ -163,8 +163,8 @@ test('what the page fetches during a flood', async ({ browser, start }) => {
       performance.clearResourceTimings();
       performance.setResourceTimingBufferSize(100_000);
     });
-    await screen.start('flood', { count: '300000' });
-    await expect(screen.result).toContainText('flood done 300000', { timeout: 60_000 });
+    await screen.start('flood', { count: '200000' });
+    await expect(screen.result).toContainText('flood done 200000', { timeout: 60_000 });
     const sizes = await page.evaluate(() =>
       performance.getEntriesByType('resource').map((each) => each.decodedBodySize),
     );

@@ -48,11 +48,19 @@ const settingsOf = (config: ServerConfig): unknown => JSON.parse(JSON.stringify(
 
 export const idOfOffer = (key: string): string => digestOf(key).slice(0, 12);
 
+/** What the page is shown of a config, which is `text` as JSON. */
+interface ShownConfig {
+  text: string;
+  fingerprint: string;
+  masked: ServerConfig;
+}
+
 /** The servers of this run: the saved ones, and those that the command line named. */
 export class Registry {
   private readonly saved: ReturnType<typeof serversIn>;
   private readonly named = new Map<string, Listed>();
   private readonly lives = new Map<string, LiveServer>();
+  private readonly shown = new Map<string, ShownConfig>();
   private readonly retiring = new Set<Promise<unknown>>();
 
   constructor(
@@ -336,12 +344,22 @@ export class Registry {
     }
   }
 
+  /** Every change of any server's state lists them all, and masking a hundred configs takes longer than the rest. */
+  private shownOf(id: string, config: ServerConfig): ShownConfig {
+    const text = JSON.stringify(config);
+    const kept = this.shown.get(id);
+    if (kept?.text === text) return kept;
+    const shown = { text, fingerprint: fingerprintOf(config), masked: maskConfig(config) };
+    this.shown.set(id, shown);
+    return shown;
+  }
+
   private viewOf({ id, identity, config, variables, approved }: Listed, owners = this.tokenOwners()): ServerView {
-    const fingerprint = fingerprintOf(config);
+    const { fingerprint, masked } = this.shownOf(id, config);
     const live = this.lives.get(id);
     return {
       id,
-      ...maskConfig(config),
+      ...masked,
       // After an edit in another Loupe, calls still go to what was connected.
       identity: live?.status === 'connected' ? live.identity : identity,
       saved: !this.named.has(id),
