@@ -39,6 +39,14 @@ test.concurrent('a source file that a call rewrites is loaded, and the call is n
   expect(await project.calls()).toHaveLength(2);
 });
 
+test.concurrent('a source file that each start rewrites is named, and soon restarts nothing', async () => {
+  const stamps = source('one', '', `fs.appendFileSync('stamp.js', 'x');`);
+  const project = await watched({ 'server.mjs': stamps, 'stamp.js': '' }, 'server.mjs');
+  await eventually(() => project.notes(/^stamp.js changed, and nothing/)).toMatchObject({ length: 1 });
+  expect(await project.notes(/^stamp.js changed again, and the server may be writing it/)).not.toEqual([]);
+  expect((await project.notes(/^Restarting/)).length).toBeLessThanOrEqual(3);
+});
+
 test.concurrent('with a build and no .gitignore, one save is one restart', async () => {
   const build = `import fs from 'node:fs'; fs.rmSync('lib', { recursive: true, force: true }); fs.mkdirSync('lib');
     fs.copyFileSync('src/main.ts', 'lib/main.mjs'); fs.writeFileSync('lib/chunk.js', String(Date.now()));`;

@@ -55,6 +55,12 @@ test('a script that rewrites itself at each start does not restart for ever', ()
   );
 });
 
+test.each(['start', 'after start'] as const)('nor does a file of the author that is written at each %s', (when) => {
+  expect(verdicts('code', ['rest', OUTSIDE], ...times(5, [when, { writer: 'possibly-server' }]))).toBe(
+    'author unsure unsure unsure own own',
+  );
+});
+
 test('no call is repeated for a file that a call may have written', () => {
   expect(verdicts('code', ['call'], ['call'], ['after call'])).toBe('unsure own own');
   expect(verdicts('code', ['call', { kind: 'added' }], ['rest'])).toBe('own unsure');

@@ -143,22 +143,24 @@ export class Authorship {
   }
 
   private judgeDuring(
-    { path, role, kind, looksBuilt, isNamed }: Change,
+    { path, role, kind, looksBuilt, isNamed, writer }: Change,
     { activity, until }: Span,
     isExact: boolean,
   ): Verdict {
     const isAuthored = this.authored.has(path);
     const isCall = activity === 'call';
     if (looksBuilt && !isCall && !isAuthored && isExact) return 'own';
+    // The author's earlier saves count for nothing once the counters point at the server.
+    const isTrusted = isAuthored && writer !== 'possibly-server';
     if (role === 'script' && activity !== 'build' && !(isCall && isNamed)) return 'author';
-    if (isAuthored && role === 'code' && !isExact && !isNamed) return 'author';
+    if (isTrusted && role === 'code' && !isExact && !isNamed) return 'author';
     if (this.written.has(path) || (isExact && (kind === 'added' || (isCall && role === 'chosen')))) return 'own';
     // A call that hangs is a common reason to save.
     if (isCall && until === Number.POSITIVE_INFINITY) return 'unsure';
     const doubts = (this.doubts.get(path) ?? 0) + 1;
     this.doubts.set(path, doubts);
     const isLikelyOwn = isExact && (activity !== 'start' || role === 'chosen');
-    const allowed = isAuthored ? DOUBTS.authored : isLikelyOwn ? DOUBTS.generated : DOUBTS.plausible;
+    const allowed = isTrusted ? DOUBTS.authored : isLikelyOwn ? DOUBTS.generated : DOUBTS.plausible;
     return doubts > allowed ? 'own' : 'unsure';
   }
 }

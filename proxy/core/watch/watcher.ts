@@ -18,6 +18,8 @@ const WHY_NOT: Partial<Record<Verdict, string>> = {
   own: 'The server or its build seems to write it. If the change was yours, save it again.',
   data: 'It is not source code, so the server may have written it. To watch it, set the globs to watch.',
 };
+const CHANGED_AGAIN =
+  'changed again, and the server may be writing it. If so, have git ignore it, or set the globs to watch.';
 
 export interface WatcherEvents extends Subject {
   /** `change` says what changed, such as "server.js changed". */
@@ -44,6 +46,8 @@ export class Watcher {
   /** When the last start ended that was not for a doubtful change. */
   private trustedSince = performance.now();
   private isInDoubt = false;
+  /** The file that caused the last restart, if the server may have written it. */
+  private lastInDoubt?: string;
   /** When the last change to the source ended that may have been the server's. */
   private doubtedUntil = performance.now();
 
@@ -170,6 +174,8 @@ export class Watcher {
       await Promise.race([Promise.all(this.calls), delay(ANSWER_WAIT_MS, undefined, { ref: false })]);
       if (this.isClosed || this.starts !== starts) return;
     }
+    if (!byAuthor && first === this.lastInDoubt) this.events.note(`${first} ${CHANGED_AGAIN}`);
+    this.lastInDoubt = byAuthor ? undefined : first;
     this.isInDoubt = !byAuthor;
     const files = others.length > 0 ? `${first} and ${plural(others.length, 'other file')}` : first;
     this.events.restart(`${files} changed`, byAuthor);
