@@ -5,7 +5,6 @@ import { Diff } from '@/components/viewer/Diff';
 import { Viewer } from '@/components/viewer/Viewer';
 import { formatTime, plural } from '@/lib/base/format';
 import { fileNameFor } from '@/lib/base/media';
-import { isViewUri } from '@/lib/protocol/app-tool';
 import type { BodyRef } from '@/lib/recording/call';
 import type { CallView } from '@/lib/views/call';
 import { CacheBadge } from './CacheBadge';
@@ -28,9 +27,9 @@ interface RenderedProps {
 
 /** The Rendered view of a call: any failure first, then whatever content arrived. */
 export function Rendered({ recording, call, before, compare, running, onResend }: RenderedProps): ReactNode {
-  const { answer, contents, structured, cache, error } = call;
-  const isUpdate = call.origin === 'loupe' && call.method === 'resources/read' && !isViewUri(call.subject ?? '');
-  const time = formatTime(call.at).slice(0, 8);
+  const { answer, contents, structured, cache, error, announcedAt } = call;
+  const isUpdate = announcedAt !== undefined;
+  const time = formatTime(announcedAt ?? call.at).slice(0, 8);
   const isBare = answer && !error && !structured && contents?.items.length === 0;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it

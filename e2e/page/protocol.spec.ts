@@ -96,7 +96,9 @@ for (const revision of ['2025-11-25', '2026-07-28']) {
       await run('restock');
       await tab('Resources');
       await pick('shop://stock');
-      await expect(result.getByRole('region', { name: 'Update' })).toContainText(/was .*64.*now .*74/s);
+      await expect(result.getByRole('region', { name: 'Update' })).toContainText(
+        /announced a change.*was .*64.*now .*74/s,
+      );
     });
 
     test('the log level decides which logs come', async ({ page }) => {

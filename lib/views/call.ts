@@ -1,5 +1,6 @@
 import { compact } from '@/lib/base/json/write';
 import { describeError } from '@/lib/protocol/outcome';
+import { isUpdateOf, RESOURCE_UPDATED } from '@/lib/protocol/resource-update';
 import { estimateResult, estimateTextTokens, type ResultCost } from '@/lib/protocol/token-estimate';
 import type { BodyRef, Call, CallStatus } from '@/lib/recording/call';
 import { type CacheHint, cacheHintOf } from '@/lib/recording/catalog';
@@ -42,6 +43,8 @@ export interface CallView
   cache?: CacheHint;
   /** Set for a late answer: how long after the request it came, in ms. Loupe had stopped waiting by then. */
   lateAfter?: number;
+  /** For a read of Loupe's own: when the server announced the change that it follows, if there was one. */
+  announcedAt?: number;
   masked: boolean;
   /** The last lines of stderr while it ran, with their colour codes. */
   stderr: string[];
@@ -50,7 +53,7 @@ export interface CallView
 
 const MAX_RUNS = 50;
 const TAIL = 50;
-/** The most frames that are searched for a call's logs, so that the view stays quick in a flood. */
+/** The most frames that are searched for a call's logs or its announcement, so that the view stays quick in a flood. */
 const LOOK_BACK = 5000;
 
 function runOf(source: Source, call: Call): Run {
@@ -109,6 +112,20 @@ function logsOf(source: Source, call: Call): CallView['logs'] {
   return { count: call.logs, last: Array.from(seqs.slice(-TAIL), (seq) => ({ seq, ...logOf(source, seq) })) };
 }
 
+function announcedAt(source: Source, { seq, method, origin, subject = '' }: Call): number | undefined {
+  if (origin !== 'loupe' || method !== 'resources/read') return undefined;
+  const { timeline } = source;
+  const before = timeline.runs
+    .get(method)
+    ?.get(subject)
+    ?.findLast((each) => each < seq && timeline.callOf(each)?.origin === 'loupe');
+  for (let each = seq - 1; each > Math.max(before ?? 0, seq - LOOK_BACK); each--) {
+    const isUpdate = timeline.methods[timeline.method.get(each)] === RESOURCE_UPDATED;
+    if (isUpdate && isUpdateOf(nodeAt(source, { seq: each })?.get('params'), subject)) return timeline.at.get(each);
+  }
+  return undefined;
+}
+
 export function callView(source: Source, call: Call): CallView {
   const { timeline } = source;
   const { method, exchanges, problem, progress, task, judgement, late } = call;
@@ -121,6 +138,7 @@ export function callView(source: Source, call: Call): CallView {
     task,
     judgement,
     viewUri: method === 'tools/call' ? timeline.catalog.listings.tools?.viewUris.get(call.subject ?? '') : undefined,
+    announcedAt: announcedAt(source, call),
     masked: false,
     stderr: stderrDuring(source, call),
     logs: logsOf(source, call),

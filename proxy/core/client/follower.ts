@@ -1,6 +1,7 @@
 import type { JsonNode } from '@/lib/base/json/node';
 import { capabilityOf, LIST_KINDS, LISTS, type ListKind } from '@/lib/protocol/lists';
 import { hasMethod, methodOf } from '@/lib/protocol/methods';
+import { isUpdateOf, RESOURCE_UPDATED } from '@/lib/protocol/resource-update';
 import { backoffMs, wait } from '@/proxy/core/transports/backoff';
 import { describeFailure } from './call';
 import type { Connection, Started } from './connection';
@@ -9,10 +10,6 @@ import type { Connection, Started } from './connection';
 const REFRESH_GAP_MS = 100;
 /** The problems after which a listen stream is opened again. */
 const REOPENED = new Set(['broken', 'stream-ended']);
-
-/** Whether a URI is that of the resource, or of a part of it. A server may report an update for either. */
-const isWithin = (uri: string, resource: string): boolean =>
-  uri === resource || (uri.startsWith(resource) && /[/#?:]/.test(uri.slice(resource.length - 1, resource.length + 1)));
 
 /** Keeps a connection's lists and subscribed resources fresh, by ordinary recorded calls. */
 export class CatalogRefresher {
@@ -95,9 +92,8 @@ export class CatalogRefresher {
   }
 
   private notified(method: string, params: JsonNode | undefined): void {
-    if (method === 'notifications/resources/updated') {
-      const updated = params?.get('uri')?.string ?? '';
-      for (const uri of this.subscriptions) if (isWithin(updated, uri)) void this.reread(uri);
+    if (method === RESOURCE_UPDATED) {
+      for (const uri of this.subscriptions) if (isUpdateOf(params, uri)) void this.reread(uri);
     } else {
       for (const kind of LIST_KINDS) if (method === LISTS[kind].changed) void this.relist(kind);
     }
