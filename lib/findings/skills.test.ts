@@ -120,6 +120,11 @@ describe('a file that is stored with a mask', () => {
     expect(await judged(lists(), read, event('verified', { failed: 'size' }, 2))).toEqual([['skill-size-mismatch'], 0]);
   });
 
+  test('fails if it does for any of the skills around it', async () => {
+    const verdicts = [event('verified', {}, 2), event('verified', { failed: 'digest' }, 2)];
+    expect(await judged(lists(), read, ...verdicts)).toEqual([['skill-digest-mismatch'], 0]);
+  });
+
   test("does not keep the rules from its skill's other files", async () => {
     const frontmatter = { ...ENTRY.frontmatter, description: '[masked:KEY]' };
     const script = asks('resources/read', uri, { contents: [{ uri, text: 'e' }] }, { frontmatter });

@@ -83,8 +83,11 @@ const lifecycle = z.discriminatedUnion('event', [
   event('view', { step: z.enum(VIEW_STEPS), level: z.string().optional(), fix: z.string().optional() }),
   /** A feature saw a rule broken outside the messages, as in a server's card. `severity` overrides the rule's. */
   event('flaw', { rule: z.string(), severity: z.enum(['error', 'warning', 'info']).optional() }),
-  /** Loupe verified the skill's file that this frame's cause read, before any mask. `failed` names the check. */
-  event('verified', { failed: z.string().optional() }),
+  /**
+   * Loupe verified the file that this frame's cause read against the entry of `skill`, before any mask. `failed` names
+   * the check.
+   */
+  event('verified', { skill: z.string().optional(), failed: z.string().optional() }),
   event('note', { problem: problem.optional() }),
 ]);
 

@@ -80,12 +80,10 @@ export class SkillReader {
     const expected = expectedOf(skill, path);
     const refusal = refusalOf(expected);
     if (refusal) return { path, uri, ...refusal };
-    const { type, node, seq } = await this.ask('resources/read', uri);
+    const { type, node } = await this.ask('resources/read', uri);
     if (type === 'error')
       return { path, uri, status: 'failed', check: 'content', message: `Reading it failed: ${describeError(node)}` };
-    const verification = verifyFile(expected, contentIn(node, uri));
-    this.record(verification, seq);
-    return { path, uri, ...verification, result: node };
+    return { path, uri, ...verifyFile(expected, contentIn(node, uri)), result: node };
   }
 
   /** Reads files as a host does: SKILL.md first, and nothing more once one fails. */
@@ -103,19 +101,6 @@ export class SkillReader {
     const files: ReadFile[] = [];
     for (const path of await this.browse(skill)) files.push({ ...(await this.read(skill, path)), result: undefined });
     return files;
-  }
-
-  /**
-   * Storage may mask a secret in the file, after which it cannot be verified, so the verdict is recorded too. A
-   * failure's own message is not: it can hold the file's digest, or a part of a secret that no mask would match.
-   */
-  private record({ status, check, message }: Verification, read: number): void {
-    if (check === 'limit') return;
-    const failed = status === 'failed' ? check : undefined;
-    const said = failed
-      ? `As it arrived, the file failed the ${failed} check. \`mcp-loupe skill URI --verify\` says how.`
-      : message;
-    this.connection.session.peer.event({ event: 'verified', message: said, failed }, read);
   }
 
   private async childrenOf(folder: string): Promise<JsonNode[]> {

@@ -32,15 +32,30 @@ function failureOf(source: Source, call: Call): string | undefined {
 }
 
 /** The verdict that Loupe recorded before the file was masked. */
-function recordedVerdict(source: Source, { manifest }: Skill, read: Call): Verification | undefined {
+function recordedVerdict(source: Source, { uri, manifest }: Skill, read: Call): Verification | undefined {
   const { timeline } = source;
-  const seq = timeline.children.get(read.seq)?.findLast((each) => timeline.kindOf(each) === 'lifecycle');
-  const event = seq ? readLifecycle(source.frame(seq).bytes) : undefined;
-  if (event?.event !== 'verified') return undefined;
+  const event = [...(timeline.children.get(read.seq) ?? [])]
+    .flatMap((seq) => (timeline.kindOf(seq) === 'lifecycle' ? readLifecycle(source.frame(seq).bytes) : []))
+    .findLast((each) => each.event === 'verified' && (each.skill ?? uri) === uri);
+  // A verdict is on the server's answer, and not on one that a tap sent in its place.
+  if (event?.event !== 'verified' || !read.answer || source.frame(read.answer.seq).origin === 'tap') return undefined;
   return {
     status: event.failed ? 'failed' : manifest === 'dynamic' ? 'unchecked' : 'verified',
     message: event.message,
   };
+}
+
+/** Whether the entry that a connection held at this frame said the same as this one. False if that is not known. */
+function wasHeldAt(source: Source, { uri }: Skill, entry: Place, seq: number): boolean {
+  const { timeline } = source;
+  const listed = timeline.catalog.listings.skills?.items.findLast(({ key }) => key === uri)?.place;
+  if (listed && listed.seq > seq) return false;
+  const got = timeline
+    .runsOf(GET_SKILL, uri)
+    .findLast(({ status, answer }) => status === 'ok' && answer && answer.seq < seq && answer.seq > (listed?.seq ?? 0));
+  const held = got?.answer ? nodeAt(source, got.answer)?.get('skill') : listed && nodeAt(source, listed);
+  const latest = nodeAt(source, entry);
+  return !!held && !!latest && promiseOf(held) === promiseOf(latest);
 }
 
 function verifyRead(source: Source, skill: Skill, entry: Place, path: string, read: Call): Verification {
@@ -54,10 +69,10 @@ function verifyRead(source: Source, skill: Skill, entry: Place, path: string, re
   if (verification.status !== 'failed') return verification;
   const isMasked = (seq: number, text?: string): boolean => !!source.frame(seq).masked && hasMask(text);
   const compared = nodeAt(source, entry)?.get(verification.check === 'frontmatter' ? 'frontmatter' : 'resources');
-  const isCurrent = read.seq > entry.seq;
+  const wasHeld = wasHeldAt(source, skill, entry, read.answer.seq);
   if (!isMasked(read.answer.seq, content?.string) && !isMasked(entry.seq, compared?.text))
-    return isCurrent ? verification : OUTDATED;
-  return (isCurrent && recordedVerdict(source, skill, read)) || MASKED;
+    return wasHeld || read.seq > entry.seq ? verification : OUTDATED;
+  return (wasHeld && recordedVerdict(source, skill, read)) || MASKED;
 }
 
 /** The paths of the files in the latest listing of each of the skill's folders, with the listing's frame. */

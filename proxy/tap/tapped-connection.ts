@@ -6,6 +6,7 @@ import { Exchanges, type FrameHead } from '@/lib/recording/exchanges';
 import type { Direction, Frame } from '@/lib/recording/frame';
 import type { Lifecycle } from '@/lib/recording/lifecycle';
 import { clientIn, serverIn } from '@/lib/recording/negotiation';
+import { SkillVerdicts } from '@/proxy/core/client/skill-verdicts';
 import type { FrameDraft } from '@/proxy/core/store/recorder';
 import { bufferOf, LARGE_BYTES } from '@/proxy/core/threads/large';
 import type { TapRecording } from './tap-recording';
@@ -22,11 +23,15 @@ function mayBeExchanged(bytes: Uint8Array): boolean {
   return buffer.includes('"id"') || buffer.includes('"error"');
 }
 
-/** Records one connection between a host and its server. It parses only enough to pair messages and name both sides. */
+/**
+ * Records one connection between a host and its server. It parses only enough to pair messages, name both sides
+ * and verify skills' files.
+ */
 export class TappedConnection {
   host?: string;
   readonly connection: number;
   private readonly exchanges = new Exchanges();
+  private readonly skillVerdicts = new SkillVerdicts((event, read) => this.event(event, read));
   /** The latest frame, with its exchange once it has been read. */
   private latest?: { head: FrameHead; isRead: boolean; exchange?: Exchange };
   /** A message that is parsed just after it has been passed on, so that its receiver does not wait for that. */
@@ -63,7 +68,7 @@ export class TappedConnection {
     this.skipUnreadFrame();
     const origin = extra?.origin ?? (direction === 'out' ? 'host' : 'server');
     const head = { seq: seq ?? 0, mono: performance.now(), direction, origin, cause: extra?.cause };
-    if (bytes.length >= LARGE_BYTES) this.latest = { head, isRead: false };
+    if (bytes.length >= LARGE_BYTES && !this.skillVerdicts.isWaiting) this.latest = { head, isRead: false };
     else if (direction === 'out' || mayBeExchanged(bytes)) {
       this.deferred = { head, bytes };
       // The handshake is read at once, since it names the recording and its revision.
@@ -128,6 +133,9 @@ export class TappedConnection {
     const pairings = this.exchanges.add(head, reading);
     const [first] = pairings;
     this.latest = { head, isRead: true, exchange: first?.type === 'surplus' ? undefined : first?.exchange };
+    // What a rule sends in the server's name is not the server's file.
+    if (head.origin !== 'tap' || head.direction === 'out')
+      for (const [index, message] of reading.messages.entries()) this.skillVerdicts.add(message, pairings[index]);
     const { revision } = this.exchanges;
     if (head.direction === 'out' && !revision) for (const message of reading.messages) this.opening(message, head.seq);
     if (!revision || revision === before) return;

@@ -15,6 +15,7 @@ import { ActiveTimer } from '@/proxy/core/transports/active-timer';
 import type { Credentials, Transport, Wire } from '@/proxy/core/transports/transport';
 import { SpreadReply, unseparatedReplies } from './misframed';
 import { isPlainLog } from './plain-log';
+import { SkillVerdicts } from './skill-verdicts';
 
 export type Reply =
   { type: 'response'; node: JsonNode; seq: number; httpStatus?: number } | { type: 'failure'; problem: Problem };
@@ -67,6 +68,7 @@ export class Peer implements Wire {
   /** The latest reply that matched no request. */
   private stray?: { seq: number; reason: string; evidence: string };
   private readonly spread = new SpreadReply();
+  private readonly skillVerdicts = new SkillVerdicts((event, read) => this.event(event, read));
   private readonly notifying = new Set<Promise<void>>();
   /** Set while a large message is being scanned. Later messages and events are queued behind it. */
   private queue?: Promise<void>;
@@ -112,10 +114,13 @@ export class Peer implements Wire {
     if (waiters.length > 0) this.waiters.set(seq, waiters);
     this.inTurn(() => {
       const head = { seq, mono: 0, direction: 'out', origin, cause } as const;
-      // The user can cancel a call with a message of their own making.
-      for (const pairing of this.exchanges.add(head, readMessages(bytes)))
+      const reading = readMessages(bytes);
+      for (const [index, pairing] of this.exchanges.add(head, reading).entries()) {
+        this.skillVerdicts.add(reading.messages[index] as Message, pairing);
+        // The user can cancel a call with a message of their own making.
         if (pairing?.type === 'mention' && pairing.exchange.direction === 'out' && pairing.exchange.cancelled)
           this.settle(pairing.exchange, { type: 'failure', problem: CANCELLED_BY_HAND });
+      }
     });
     if (this.ended) this.fail(seq, this.ended);
     const delivered = this.ended ? Promise.resolve() : this.transport.send({ seq, bytes, headers });
@@ -274,11 +279,13 @@ export class Peer implements Wire {
   }
 
   private dispatchResponse(
-    { id, node }: Message & { kind: 'response' },
+    message: Message & { kind: 'response' },
     pairing: Pairing | undefined,
     bytes: Uint8Array,
     seq: number,
   ): void {
+    const { id, node } = message;
+    this.skillVerdicts.add(message, pairing);
     if (pairing?.type === 'answer') {
       for (const exchange of [pairing.exchange, ...pairing.others])
         this.settle(exchange, { type: 'response', node, seq });

@@ -1,6 +1,14 @@
-import { type JsonNode, parseJson } from '@/lib/base/json/node';
+import type { JsonNode } from '@/lib/base/json/node';
 import { GET_SKILL, READ_DIRECTORY, SKILLS } from '@/lib/protocol/extensions/skills';
-import { canonical, pathIn, rootOf, type Skill, skillOf } from '@/lib/protocol/skills/entry';
+import { canonical, pathIn, rootOf, type Skill } from '@/lib/protocol/skills/entry';
+import {
+  dropListed,
+  entriesAround,
+  type HeldEntries,
+  type HeldEntry,
+  holdEntry,
+  skillIn,
+} from '@/lib/protocol/skills/held-entries';
 import { contentIn, type Expected, expectedOf } from '@/lib/protocol/skills/verify';
 import { Attached } from '@/lib/recording/attached';
 import { hasMask } from '@/lib/secrets/mask';
@@ -15,41 +23,27 @@ export interface Recalled {
   expected?: Expected[];
 }
 
-interface Held {
-  /** The entry's JSON. It is read when one of its files is. */
-  text: string;
-  skill?: Skill;
-  isListed: boolean;
+interface Held extends HeldEntry {
   /** The part that a mask was put in before storage. */
   masked?: 'frontmatter' | 'files';
 }
 
-/** How many folders above a file are tried as a skill's. */
-const MAX_DEPTH = 64;
-
 const MASKED_FILE =
-  "A skill's file or frontmatter is stored with a secret masked, so the file was not verified here. `mcp-loupe check` and Verify all verify it before that.";
+  "A skill's file or frontmatter is stored with a secret masked, so the file was not verified here. `mcp-loupe check` verifies it before that.";
 const MASKED_LIST = "A skill's list of files is stored with a secret masked, so the rules could not use it.";
 
-/** The latest entry of each skill, by the folder's canonical URI. */
-const heldIn = new Attached<Conversation, Map<string, Held>>('heldSkills');
+const heldIn = new Attached<Conversation, HeldEntries<Held>>('heldSkills');
 
 export const askedUriOf = ({ pairing }: Answer): string => pairing?.exchange?.subject ?? '';
 
-function heldAround(uri: string, conversation: Conversation): Held[] {
-  const held = heldIn.get(conversation);
-  if (!held) return [];
-  const steps = canonical(uri).split('/', MAX_DEPTH);
-  return steps.flatMap((_, index) => held.get(`${steps.slice(0, index + 1).join('/')}/`) ?? []);
-}
+const heldAround = (uri: string, conversation: Conversation): Held[] => entriesAround(heldIn.get(conversation), uri);
 
 /** The skills whose folder is the URI, or holds it. */
 export function skillsAround(uri: string, conversation: Conversation): Skill[] {
   return heldAround(uri, conversation).flatMap((each) => {
     // What was masked is not known, so nothing can be said to differ from it.
     if (each.masked === 'files') return [];
-    each.skill ??= skillOf(parseJson(each.text));
-    return each.skill ?? [];
+    return skillIn(each) ?? [];
   });
 }
 
@@ -83,12 +77,9 @@ function hold(entries: JsonNode[], { method, frame, sent }: Answer, conversation
   const held = heldIn.get(conversation) ?? new Map<string, Held>();
   heldIn.set(conversation, held);
   const isListed = method !== GET_SKILL;
-  if (isListed && !sent.paged) for (const [root, each] of held) if (each.isListed) held.delete(root);
-  for (const entry of entries) {
-    const root = rootOf(entry.get('uri')?.string ?? '');
-    const { text } = entry;
-    if (root) held.set(canonical(`${root}/`), { text, isListed, masked: frame.masked && maskedPartOf(entry) });
-  }
+  if (isListed && !sent.paged) dropListed(held);
+  for (const entry of entries)
+    holdEntry(held, entry, { text: entry.text, isListed, masked: frame.masked && maskedPartOf(entry) });
 }
 
 /** Keeps the entries that the server gives, and returns a `Recalled` as JSON for an answer that the deep rules need. */
