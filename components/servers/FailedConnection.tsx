@@ -41,7 +41,7 @@ export function FailedConnection({ server, problem }: { server: ServerView; prob
         <div className="flex flex-wrap items-center gap-2">
           {remediesFor(server, problem, { alwaysEditable: true })}
         </div>
-        {problem.evidence && <Evidence text={problem.evidence} className="max-h-52" />}
+        <Evidence problem={problem} className="max-h-52" />
       </div>
       <details className="mx-auto max-w-3xl px-5 py-3">
         <summary className="mb-1 text-muted">What Loupe {server.url ? 'contacted' : 'started'}</summary>

@@ -30,7 +30,7 @@ export function ProblemNotice({
   className?: string;
   children?: ReactNode;
 }): ReactNode {
-  const { message, hint, evidence, fault } = problem;
+  const { message, hint, fault } = problem;
   return (
     <Notice tone={fault === 'user' ? 'warn' : 'bad'} className={className}>
       <p>
@@ -40,7 +40,7 @@ export function ProblemNotice({
         {blame && <Badge tone="bad">{blame}</Badge>}
       </p>
       {hint && <p className="text-muted">{hint}</p>}
-      {evidence && <Evidence text={evidence} className="max-h-24" />}
+      <Evidence problem={problem} className="max-h-24" />
       {children && <div className="flex flex-wrap items-center gap-2 pt-0.5">{children}</div>}
     </Notice>
   );

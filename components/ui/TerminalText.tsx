@@ -38,12 +38,19 @@ export interface TerminalProps {
   label: string;
   text: string;
   className?: string;
+  /** Leaves it scrolled to its start. */
+  fromStart?: boolean;
 }
 
 /** Text with a terminal's codes, scrolled to its end. */
-export const TerminalText = memo(function TerminalText({ label, text, className = '' }: TerminalProps): ReactNode {
+export const TerminalText = memo(function TerminalText({
+  label,
+  text,
+  className = '',
+  fromStart,
+}: TerminalProps): ReactNode {
   const scroller = useRef<HTMLElement>(null);
-  const isAtEnd = useRef(true);
+  const isAtEnd = useRef(!fromStart);
   const lines = withoutMargin(withOnlyColours(text).split('\n').map(lastDrawn));
   const drawn = lines.join('\n');
   const spans = Anser.ansiToJson(drawn, { remove_empty: true });

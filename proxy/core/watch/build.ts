@@ -6,13 +6,13 @@ import { splitCommand } from '@/lib/base/shell/split';
 import type { ServerConfig } from '@/lib/config/server';
 import type { Recording } from '@/proxy/core/store/recorder';
 import { recordEvent } from '@/proxy/core/store/recorder';
+import { BuildOutput } from '@/proxy/core/transports/build-output';
 import { launchProblem } from '@/proxy/core/transports/launch';
 import { endTree, startTree } from '@/proxy/core/transports/process-tree';
 import { StderrLines } from '@/proxy/core/transports/stderr-lines';
 
 /** The `connection` number of frames that belong to no connection, such as a build's output. */
 export const BETWEEN_CONNECTIONS = 0;
-const TAIL_LINES = 30;
 
 /** Runs a server's build command, with no shell, and records its output. Throws a ProblemError if it fails. */
 export async function runBuild(server: ServerConfig, recording: Recording, signal: AbortSignal): Promise<void> {
@@ -25,7 +25,7 @@ export async function runBuild(server: ServerConfig, recording: Recording, signa
   const config = { ...server, command, args, env: { ...server.env, ...env } };
   const cwd = resolve(config.cwd ?? '.');
   const began = performance.now();
-  const tail = [] as string[];
+  const output = new BuildOutput();
   note(`Building: ${server.build}`);
   try {
     const child = startTree(config, cwd, ['ignore', 'pipe', 'pipe']);
@@ -38,7 +38,7 @@ export async function runBuild(server: ServerConfig, recording: Recording, signa
           origin: 'server',
           bytes,
         });
-        if (tail.push(bytes.subarray(0, 1000).toString()) > TAIL_LINES) tail.shift();
+        output.add(bytes);
       });
       stream?.on('data', (chunk) => lines.feed(chunk)).on('end', () => lines.end());
     }
@@ -50,7 +50,7 @@ export async function runBuild(server: ServerConfig, recording: Recording, signa
         code: 'build',
         fault: 'server',
         message: `The build failed with ${killedBy ?? `code ${code}`}.`,
-        evidence: tail.join('\n') || undefined,
+        evidence: output.evidence,
       });
     }
     note(`Built in ${formatDuration(performance.now() - began)}.`);
