@@ -80,12 +80,29 @@ export class AnswerReview {
    */
   get findings(): Finding[] {
     const { findings } = this.review;
-    const answered = [...this.timeline.calls.bySeq.values()].filter((call) => this.isAsked(call) && !call.problem);
+    const asked = [...this.timeline.calls.bySeq.values()].filter((call) => this.isAsked(call));
+    const answered = asked.filter((call) => !call.problem);
     const redirects = answered.length > 0 ? [...findings].filter(({ rule }) => rule === 'redirect') : [];
-    const all = new Set([...redirects, ...answered.flatMap(({ seq }) => findings.on(seq, 'calls'))]);
+    const all = new Set([
+      ...redirects,
+      ...answered.flatMap(({ seq }) => findings.on(seq, 'calls')),
+      ...this.findingsDuring(asked),
+    ]);
     return [...all].filter(
       ({ rule, severity }) => isReported(rule, severity) && !OUTPUT.some(({ name }) => name === rule),
     );
+  }
+
+  /** The findings on what the server sent while these calls ran, outside any call: stray stdout, for one. */
+  private findingsDuring(calls: Call[]): Set<Finding> {
+    const { timeline, review } = this;
+    const found = new Set<Finding>();
+    let seq = 0;
+    for (const call of calls)
+      for (seq = Math.max(seq, call.seq); seq < (call.end ?? timeline.count); seq++)
+        if (timeline.kindOf(seq) !== 'lifecycle' && !timeline.callOf(seq))
+          for (const finding of review.findings.on(seq, 'frames')) found.add(finding);
+    return found;
   }
 
   private isAsked(call: Call | undefined): boolean {

@@ -10,7 +10,10 @@ import { bufferOf } from '@/proxy/core/threads/large';
 import { oneLine, warn } from './terminal';
 
 const MAX_LINES = 10;
-/** Past this many frames a flood is assumed, and of the server's messages only responses are kept. */
+/**
+ * Past this many frames a flood is assumed. Of the server's frames only responses are then kept, and this many lines
+ * that are not JSON-RPC.
+ */
 const FLOOD_FRAMES = 1000;
 /** Frames are reviewed at the end, where that disturbs no timing, unless this much is waiting. */
 const MAX_WAITING_BYTES = 64_000_000;
@@ -37,6 +40,7 @@ export class AnswerFindings {
   private readonly secrets = new Map<string, readonly [name: string, value: string]>();
   private waiting: Frame[] = [];
   private waitingBytes = 0;
+  private strayLines = 0;
   private isConnected = false;
   private review?: Promise<AnswerReview>;
 
@@ -97,13 +101,17 @@ export class AnswerFindings {
     const isMessage = channel === 'rpc' && direction === 'in';
     // Messages from before the command's own call, such as the tool list that precedes it, are not checked.
     const isUnasked = isMessage && this.isConnected && this.asked.size === 0;
-    const isFlood = isMessage && seq > FLOOD_FRAMES && !mayBeResponse(bufferOf(bytes));
+    const isFlood = isMessage && seq > FLOOD_FRAMES && !this.isKeptInFlood(bufferOf(bytes));
     if (channel === 'stderr' || isUnasked || isFlood) return seq;
     this.waiting.push({ ...draft, seq, at: 0, mono: 0 });
     this.waitingBytes += bytes.length;
     // A failure is ignored here, since it recurs when the findings are reported.
     if (this.waitingBytes > MAX_WAITING_BYTES) this.catchUp().catch(() => {});
     return seq;
+  }
+
+  private isKeptInFlood(bytes: Buffer): boolean {
+    return mayBeResponse(bytes) || (!bytes.includes('"jsonrpc"') && ++this.strayLines <= FLOOD_FRAMES);
   }
 
   private catchUp(): Promise<AnswerReview> {
