@@ -6,6 +6,7 @@ import { createElement } from 'react';
 import { renderToStaticMarkup } from 'react-dom/server';
 import Markdown from 'react-markdown';
 import { expect, onTestFinished, test } from 'vitest';
+import { cardFor, cardSite, catalogOf } from '../servers/cards';
 import { CLI, DEMO, runCli } from '../servers/process';
 
 const KEY = 'hunter2-0123456789abcdef';
@@ -78,4 +79,47 @@ test("--host reports a host's worst finding, or says that it has none", async ()
     /^## Error: `host-drops-tool`.*check --host claude-code --server-name shop/s,
   );
   expect((await run('report', '--host', 'codex', '--frame', '1')).stderr).toContain('not known to change anything');
+});
+
+const flawed = (flaws: string) => ['-e', `FLAWS=${flaws}`, '--', process.execPath, 'e2e/servers/flawed-server.mjs'];
+const framesOf = (report: string): string => /### Frames(.*?)\n### /s.exec(report)[1];
+
+test('stray stdout during a call is told on stderr, and reported with that call', async () => {
+  const { run } = scratch();
+  expect(await run('call', 'greet', ...flawed('call-print'))).toMatchObject({
+    code: 0,
+    stdout: 'Hello.\n',
+    stderr: expect.stringContaining('error stray-stdout: The server wrote a line that is not JSON-RPC to stdout.'),
+  });
+  const { stdout: report } = await run('report');
+  expect(report).toMatch(/^## Error: `stray-stdout`.*```sh\nmcp-loupe call greet /s);
+  expect(framesOf(report)).toMatch(/"tools\/call".*Greeting….*Hello\./s);
+});
+
+test('text that spoils an answer is told beside the failure, and reported with the call', async () => {
+  const { run } = scratch();
+  const { stderr } = await run('call', 'greet', '--timeout', '3', ...flawed('call-glued'));
+  expect(stderr).toContain('error stray-stdout: Other text is on the same line');
+  expect((await run('report', '--rule', 'stray-stdout')).stdout).toContain('```sh\nmcp-loupe call greet ');
+});
+
+test('stray stdout after an answer is reported with the call before it, and at the start with check', async () => {
+  const { run } = scratch();
+  await run('call', 'greet', ...flawed('late-print'));
+  expect((await run('report')).stdout).toMatch(/mcp-loupe call greet .*after this call had ended.*Greeted\./s);
+  expect((await run('call', 'greet', ...flawed('print'))).stderr).not.toContain('stray-stdout');
+  expect((await run('report')).stdout).toMatch(/^## Error: `stray-stdout`.*```sh\nmcp-loupe check /s);
+});
+
+test("a card's report has that card of the catalog, and what the server said of itself", async () => {
+  const { run } = scratch();
+  const shop = await cardSite();
+  onTestFinished(shop.close);
+  shop.paths['/.well-known/ai-catalog.json'] = catalogOf({ url: '/shop.json' }, { url: '/other.json' });
+  shop.paths['/shop.json'] = cardFor(shop.url, { version: '2.0.0' });
+  shop.paths['/other.json'] = cardFor(`${shop.origin}/other`);
+  await run('check', shop.url);
+  const frames = framesOf((await run('report', '--rule', 'card-disagrees')).stdout);
+  expect(frames).toMatch(/"version":"1\.0\.0".*GET \S+\/shop\.json.*HTTP\/1\.1 200.*"version":"2\.0\.0"/s);
+  expect(frames).not.toMatch(/\/other|catalog\.json/);
 });

@@ -119,6 +119,7 @@ test('a file that holds a secret is verified before it is masked, and the secret
       'skill-frontmatter-mismatch resources/read skill://pdf/SKILL.md',
     ],
   ]);
+  expect(stale.stdout).toContain('`mcp-loupe skill skill://pdf/SKILL.md --verify` says how');
   const file = join(home, 'run.jsonl');
   await runCli(['export', '--unmask', 'all', '-o', file], { home });
   expect(errorsIn(await runCli(['check', '--json', '--recording', file]))).toEqual(errorsIn(stale));
@@ -140,6 +141,28 @@ test('a tapped host is blamed for prefetching, and Loupe is not for verifying th
   await Promise.all(skill.resources.map(({ uri }) => client.readResource({ uri })));
   await client.close();
   expect(await blamed()).toEqual(['host-skill-prefetch']);
+  const { stdout: report } = await runCli(['report', '--rule', 'host-skill-prefetch'], { home });
+  const shown = Array.from(report.matchAll(/client → server.*\n.*"uri":"(.*?)"/g), ([, uri]) => uri);
+  const sent = skill.resources.map(({ uri }) => uri);
+  expect(shown).toEqual(sent.slice(sent.indexOf('skill://pdf/SKILL.md')));
+});
+
+test.each([
+  ['sound', 0, []],
+  ['stale', 6, ['skill-digest-mismatch resources/read skill://pdf/setup.md']],
+])('a tap verifies a %s file that holds a secret before it is masked', async (mode, code, errors) => {
+  const SECRET = 'x7Kq92mfLp03ZtYw81';
+  const home = scratch();
+  const tap = onStdio(home, 'tap', '-e', `SHOP_API_KEY=${SECRET}`, '--', process.execPath, SERVER, mode);
+  const { client } = await hostOn(tap, 'careful');
+  await client.request({ method: 'skills/get', params: { uri: 'skill://pdf/SKILL.md' } }, z.any());
+  await client.readResource({ uri: 'skill://pdf/setup.md' });
+  await client.close();
+  const checked = await runCli(['check', '--json', '--recording', await newestTap(home)], { home });
+  expect([checked.code, errorsIn(checked), JSON.parse(checked.stdout).skipped]).toEqual([code, errors, 0]);
+  const { stdout: stored } = await runCli(['export', '--unmask', 'all'], { home });
+  expect(stored).toContain('[masked:SHOP_API_KEY].');
+  expect(stored).not.toContain(SECRET);
 });
 
 test('the demo has a skill', async () => {

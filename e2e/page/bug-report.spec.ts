@@ -84,9 +84,9 @@ test("a skill's bad file is reported with a check, and one that holds a secret i
   await screen.tab('Skills');
   await screen.pick('skill://pdf/SKILL.md');
   await file('setup.md').click();
-  await expect(file('setup.md')).toHaveAttribute('data-status', 'unchecked');
-  await screen.button('Verify all').click();
   await expect(file('setup.md')).toHaveAttribute('data-status', 'verified');
+  await screen.button('Verify all').click();
+  await expect(file('logo.png')).toHaveAttribute('data-status', 'verified');
   await file('empty.txt').click();
   expect(await reportFrom(page.getByRole('alert').filter({ hasText: 'would not read' }))).toContain(
     '`skill-unlisted-file`',
@@ -99,6 +99,38 @@ test("a skill's bad file is reported with a check, and one that holds a secret i
   );
 });
 
+test('a bad file that holds a secret fails as soon as it is read, and still does after a check', async ({
+  page,
+  start,
+}) => {
+  const server = [process.execPath, serverScript('skills-server.mjs'), 'stale'];
+  const screen = await openConnected(page, await start(['-e', 'SHOP_API_KEY=x7Kq92mfLp03ZtYw81', '--', ...server]));
+  const file = (path: string) => page.locator(`[data-testid=skill-file][data-name="${path}"]`);
+  const failure = page.getByRole('alert').filter({ hasText: 'would not use' });
+  await screen.tab('Skills');
+  await screen.pick('skill://pdf/SKILL.md');
+  await file('setup.md').click();
+  await expect(failure).toContainText('mcp-loupe skill skill://pdf/SKILL.md --verify');
+  expect(await reportFrom(failure)).toMatch(/^## Error: `skill-digest-mismatch`/);
+
+  await screen.tab('Findings');
+  await screen.button('Check').click();
+  await expect(page.getByText('skill-frontmatter-mismatch')).toBeVisible();
+  await expect(screen.button('Check')).toBeEnabled();
+  await expect(page.getByRole('link', { name: "The extension's specification" }).first()).toHaveAttribute(
+    'href',
+    /ext-skills/,
+  );
+  await screen.tab('Skills');
+  await screen.pick('skill://pdf/SKILL.md');
+  await expect(file('logo.png')).toHaveAttribute('data-status', 'verified');
+  await expect(file('SKILL.md')).toHaveAttribute('data-status', 'failed');
+  await expect(file('setup.md')).toHaveAttribute('data-status', 'failed');
+  await file('SKILL.md').click();
+  await expect(screen.result).toContainText('Body of pdf.');
+  await expect(screen.result).not.toContainText('announced a change');
+});
+
 test('a flaw of a card at an unusual URL is reported with that URL', async ({ page, start }) => {
   const shop = await cardSite();
   shop.paths['/elsewhere.json'] = cardFor(shop.url, { version: '2.0.0' });
@@ -107,12 +139,38 @@ test('a flaw of a card at an unusual URL is reported with that URL', async ({ pa
     await screen.tab('Card');
     await page.getByLabel('URL of the card or catalog').fill(`${shop.origin}/elsewhere.json`);
     await screen.button('Fetch the card').click();
-    const flaw = page.locator('[data-rule=card-disagrees]');
-    await flaw.locator('summary').click();
-    const report = await reportFrom(flaw);
+    const report = await reportFrom(page.locator('[data-rule=card-disagrees]'));
     expect(report).toMatch(/^## Warning: `card-disagrees`/);
     expect((await reproduce(report)).output).toContain('card-disagrees');
   } finally {
     shop.close();
   }
+});
+
+test("a failed build's first error is in sight and in the report, with the end of its output", async ({
+  page,
+  start,
+}, info) => {
+  const lines = (text: string) => `for (let n = 1; n <= 100; n++) console.log('${text} ' + n);`;
+  const { cwd } = projectIn(info.outputPath(), {
+    'build.cjs': `${lines('compiling src/error.ts')} console.log('a.ts(1,1): error TS1005: first');
+      ${lines('error TS2304: later')} process.exitCode = 2;`,
+  });
+  const loupe = await start([
+    '--cwd',
+    cwd,
+    '--build',
+    `"${process.execPath}" build.cjs`,
+    '--',
+    process.execPath,
+    'out.js',
+  ]);
+  await loupe.open(page);
+  const said = page.getByRole('main').getByRole('region', { name: 'What the server said' }).first();
+  const expected = /99 lines left out.*error\.ts 100.*TS1005: first.*later 18.*72 lines left out.*later 100/s;
+  await expect(said).toContainText(expected);
+  await expect(said).toHaveJSProperty('scrollTop', 0);
+  const report = await reportFrom(page.getByRole('main'));
+  expect(report).toMatch(expected);
+  expect(report).toMatch(/^## The server's build failed.*```sh\nmcp-loupe --build .*build\.cjs/s);
 });

@@ -33,6 +33,8 @@ const methods = {
   'tools/list': () => ({ tools, nextCursor: flaws.has('cursor') ? 'again' : undefined }),
   'tools/call'() {
     console.error(`called with ${process.env.API_KEY}`);
+    if (flaws.has('call-print')) write('Greeting…\n');
+    if (flaws.has('call-glued')) write('Greeting…');
     return flaws.has('result')
       ? { structuredContent: { hello: true } }
       : { content: [{ type: 'text', text: 'Hello.' }] };
@@ -52,6 +54,7 @@ createInterface({ input: process.stdin }).on('line', (line) => {
   const code = !methods[method] ? -32601 : params?.cursor && params.cursor !== 'again' ? -32602 : undefined;
   const reply = { jsonrpc: '2.0', id, ...(code ? { error: { code, message: 'No.' } } : { result: methods[method]() }) };
   const spoil = (flaw) => method === 'tools/list' && flaws.has(flaw);
+  const after = method === 'tools/call' && flaws.has('late-print') ? 'Greeted.\n' : '';
   if (spoil('glued')) write('Listing…');
-  write(`${JSON.stringify(reply, null, spoil('pretty') ? 2 : 0)}\n`);
+  write(`${JSON.stringify(reply, null, spoil('pretty') ? 2 : 0)}\n${after}`);
 });

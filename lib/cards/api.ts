@@ -38,6 +38,8 @@ export interface Remote {
 export interface Card {
   /** Where it was read: its own URL, or that of the catalog that holds it. */
   url: string;
+  /** The frame that its fetch is recorded under. It is dropped once its flaws are recorded. */
+  frame?: number;
   /** As it was served. */
   text: string;
   name?: string;

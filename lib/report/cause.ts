@@ -54,14 +54,16 @@ export function titleOf(subject: Subject, mask: Mask): string {
         .filter(Boolean)
         .join(' ');
     case 'connection':
-      return 'The connection to the server failed';
+      return subject.isBuild ? "The server's build failed" : 'The connection to the server failed';
     case 'nothing':
       return 'No failure was found in this recording';
   }
 }
 
-function ofProblem({ message, hint, evidence }: Problem, hasStderr: boolean, mask: Mask): string[] {
-  return [message, hint, hasStderr ? undefined : evidence].flatMap((text) => (text ? mask(withoutColours(text)) : []));
+function ofProblem({ code, message, hint, evidence }: Problem, hasStderr: boolean, mask: Mask): string[] {
+  // The section on stderr has only the last lines, and a build's first error may be far above them.
+  const isRepeated = hasStderr && code !== 'build';
+  return [message, hint, isRepeated ? undefined : evidence].flatMap((text) => (text ? mask(withoutColours(text)) : []));
 }
 
 function ofCall(source: Source, call: Call, mask: Mask): string[] {

@@ -4,6 +4,7 @@ import { jsonPathOf } from '@/lib/base/json/path';
 import { decode, encode } from '@/lib/base/json/utf8';
 import type { Frame } from '@/lib/recording/frame';
 import { readLifecycle } from '@/lib/recording/lifecycle';
+import { isOpening } from '@/lib/recording/negotiation';
 import { STDERR_SLACK_MS } from '@/lib/recording/stderr-rows';
 import { withoutColours } from '@/lib/views/preview';
 import type { Source } from '@/lib/views/source';
@@ -32,23 +33,56 @@ function connectionUpTo(source: Source, last: number): number[] {
   return seqs;
 }
 
+const inOrder = (seqs: (number | undefined)[]): number[] =>
+  [...new Set(seqs.flatMap((seq) => seq || []))].sort((a, b) => a - b);
+
+const partnerOf = (source: Source, seq: number): number | undefined =>
+  source.timeline.kindOf(seq) === 'http' ? source.frame(seq).cause : source.timeline.partner.get(seq);
+
+/** The request for the document that a flaw is in, and its answer. */
+function documentFrames(source: Source, flaw: number): number[] {
+  const { timeline } = source;
+  const { cause } = source.frame(flaw);
+  const row = [...(timeline.children.get(timeline.root.get(flaw)) ?? [])];
+  return row.filter((seq) => timeline.kindOf(seq) === 'http' && source.frame(seq).cause === cause);
+}
+
+/** The answer in which the server described itself, on the connection that a frame is in. */
+function greetingFrame(source: Source, seq: number): number | undefined {
+  const { connection } = source.frame(seq);
+  return [...source.timeline.calls.bySeq.values()].findLast(
+    (call) => call.seq < seq && call.connection === connection && isOpening(call.method) && call.status === 'ok',
+  )?.answer?.seq;
+}
+
+function findingFrames(
+  source: Source,
+  { seq, call, finding }: Extract<Subject, { kind: 'finding' }>,
+): (number | undefined)[] {
+  if (finding.related) return [...finding.related, seq];
+  const { channel, bytes } = source.frame(seq);
+  if (channel === 'lifecycle' && readLifecycle(bytes).event === 'flaw') {
+    const greeting = finding.rule === 'card-disagrees' ? greetingFrame(source, seq) : undefined;
+    return [greeting, ...documentFrames(source, seq), seq];
+  }
+  const partner = partnerOf(source, seq);
+  return partner ? [partner, seq] : [call?.seq, seq, call?.end];
+}
+
 function framesOf(source: Source, subject: Subject): number[] {
   const { timeline } = source;
   const { seq, call } = subject;
   if (subject.kind === 'nothing') return [];
   if (subject.kind === 'connection') return connectionUpTo(source, seq);
-  if (subject.kind === 'finding' || subject.kind === 'arrival') {
-    const partner = timeline.kindOf(seq) === 'http' ? source.frame(seq).cause : timeline.partner.get(seq);
-    const request = partner || call?.seq;
-    return request && request !== seq ? [Math.min(seq, request), Math.max(seq, request)] : [seq];
-  }
+  if (subject.kind === 'finding') return inOrder(findingFrames(source, subject));
+  if (subject.kind === 'arrival') return inOrder([seq, partnerOf(source, seq) || call?.seq]);
   // HTTP heads say something only where no answer came.
   const shows = (each: number): boolean =>
     timeline.kindOf(each) !== 'stderr' &&
     timeline.kindOf(each) !== 'app' &&
     (timeline.kindOf(each) !== 'http' || !call?.answer);
   const own = call ? [call.seq, ...(timeline.children.get(call.seq) ?? [])].filter(shows) : [];
-  return [...new Set([...own, call?.problem?.frame ?? seq, seq])].sort((a, b) => a - b);
+  return inOrder([...own, call?.problem?.frame, seq]);
 }
 
 /** Of a frame that is too long, the largest part around the finding that fits. */

@@ -10,6 +10,7 @@ import { readLifecycle } from '@/lib/recording/lifecycle';
 import { isOpening } from '@/lib/recording/negotiation';
 import { maskFor } from '@/lib/secrets/mask';
 import type { Source } from '@/lib/views/source';
+import type { Nearness } from './nearest-call';
 import type { Subject } from './subject';
 
 /** One command of a reproduction. `request` sends the subject's own request. `words` are followed by the server. */
@@ -18,6 +19,11 @@ export type Action = ({ request: true } | { words: string[]; isAlone?: true }) &
 type OfFinding = Extract<Subject, { kind: 'finding' }>;
 
 const REQUEST: Action = { request: true };
+const DOUBTS: Record<Nearness, string | undefined> = {
+  during: undefined,
+  among: 'Several calls were running, and this is the newest.',
+  after: 'It came after this call had ended, so the call may not be its cause, or the command may end too soon.',
+};
 const EXPORT = 'loupe-report.jsonl';
 
 function suiteAction({ file, environment, variables = [], failOn, ...run }: NonNullable<Reported['suite']>): Action {
@@ -71,7 +77,7 @@ function isFoundByCheck({ finding, call }: OfFinding): boolean {
 }
 
 function findingActions(source: Source, subject: OfFinding, choice: Reported, given: Given): Action[] {
-  const { finding, call, seq } = subject;
+  const { finding, call, seq, nearness } = subject;
   if (finding.host) return hostActions(subject, choice);
   if (finding.rule.startsWith('host-skill-')) return [];
   if (finding.rule.startsWith('skill-')) return [skillAction(source, subject)];
@@ -79,7 +85,9 @@ function findingActions(source: Source, subject: OfFinding, choice: Reported, gi
   const event = channel === 'lifecycle' ? readLifecycle(bytes).event : undefined;
   if (event === 'flaw') return [cardAction(source, subject, given.endpoint)];
   if (event === 'view') return [{ words: [], note: 'This opens the page. Run the tool there, and use its view.' }];
-  if (given.isSendable && call?.origin !== 'loupe' && !finding.item) return [REQUEST];
+  if (nearness && isFoundByCheck(subject)) return [{ words: ['check'] }];
+  if (given.isSendable && call?.origin !== 'loupe' && !finding.item)
+    return [{ request: true, note: nearness && DOUBTS[nearness] }];
   return isFoundByCheck(subject) ? [{ words: ['check'] }] : [];
 }
 
@@ -87,6 +95,8 @@ interface Given {
   /** Whether a command can send the subject's request. */
   isSendable: boolean;
   endpoint: string;
+  /** The server's build command, if its config is known. */
+  build?: string;
 }
 
 /** The commands that bring the subject about again, in order. None if no way is known. */
@@ -107,7 +117,8 @@ export function actionsFor(source: Source, subject: Subject, choice: Reported, g
       ];
     }
     case 'connection':
-      return [connects];
+      if (!subject.isBuild) return [connects];
+      return given.build ? [{ words: ['--build', given.build], note: 'This opens the page, and runs the build.' }] : [];
     case 'arrival':
     case 'nothing':
       return [];

@@ -76,7 +76,10 @@ function commandsFor(given: Reproduced): Command[] {
   const isSendable =
     call?.direction === 'out' && hasLoupeCommand(call.method) && source.timeline.kindOf(call.seq) === 'request';
   const endpoint = typeof server === 'string' ? server : (server.url ?? '');
-  return actionsFor(source, subject, choice, { isSendable, endpoint }).map((action) => commandFor(action, given));
+  const build = typeof server === 'string' ? undefined : server.build;
+  return actionsFor(source, subject, choice, { isSendable, endpoint, build }).map((action) =>
+    commandFor(action, given),
+  );
 }
 
 /** The commands that make it happen again, or why there are none. */

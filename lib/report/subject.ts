@@ -7,14 +7,18 @@ import { readLifecycle } from '@/lib/recording/lifecycle';
 import type { Finding } from '@/lib/rules/finding';
 import { worstFirst } from '@/lib/rules/severity';
 import { nodeAt, type Source } from '@/lib/views/source';
+import { type Nearness, nearestCall } from './nearest-call';
 
 /** What a report is about. `seq` is the frame that shows it. */
 export type Subject = { seq: number } & (
   | { kind: 'call'; call: Call; failure?: Reported['failure'] }
-  /** `others` are a host's further findings on the same tool or result. */
-  | { kind: 'finding'; finding: Finding; others?: Finding[]; call?: Call }
+  /**
+   * `others` are a host's further findings on the same tool or result. `nearness` is set if the frame is not part of
+   * `call`, and only came near it.
+   */
+  | { kind: 'finding'; finding: Finding; others?: Finding[]; call?: Call; nearness?: Nearness }
   | { kind: 'arrival'; lines: string[]; call?: Call }
-  | { kind: 'connection'; problem: Problem; call?: undefined }
+  | { kind: 'connection'; problem: Problem; isBuild?: true; call?: undefined }
   | { kind: 'nothing'; call?: undefined }
 );
 
@@ -43,17 +47,29 @@ function streamOf(source: Source, seq: number): Call | undefined {
 const callAround = (source: Source, seq: number): Call | undefined =>
   source.timeline.callOf(seq) ?? streamOf(source, seq);
 
-const ofFinding = (source: Source, finding: Finding, others?: Finding[]): Subject => ({
-  kind: 'finding',
-  finding,
-  others,
-  seq: finding.frame,
-  call: callAround(source, finding.frame),
-});
+function ofFinding(source: Source, finding: Finding, others?: Finding[]): Subject {
+  const { frame: seq, rule } = finding;
+  const call = callAround(source, seq);
+  // An event comes of a subscription, whatever call is running.
+  const nearest = call || rule.startsWith('event-') ? undefined : nearestCall(source, seq);
+  return { kind: 'finding', finding, others, seq, call, ...nearest };
+}
 
 function ofConnection(source: Source, seq: number): Subject | undefined {
   const event = source.timeline.kindOf(seq) === 'lifecycle' ? readLifecycle(source.frame(seq).bytes) : undefined;
+  // Of the notes between connections, only a build's has a problem.
+  if (event?.event === 'note' && event.problem && source.frame(seq).connection === 0)
+    return { kind: 'connection', problem: event.problem, isBuild: true, seq };
   return event?.event === 'closed' && event.problem ? { kind: 'connection', problem: event.problem, seq } : undefined;
+}
+
+/** A build that failed, if no connection has been tried since. */
+function failedBuild(source: Source): Subject | undefined {
+  for (let seq = source.timeline.count; seq > 0 && source.frame(seq).connection === 0; seq--) {
+    const subject = ofConnection(source, seq);
+    if (subject?.kind === 'connection' && subject.isBuild) return subject;
+  }
+  return undefined;
 }
 
 /** The latest call or connection that failed. What Loupe asked by itself, such as the probes of `check`, comes last. */
@@ -122,7 +138,7 @@ export function subjectFor(source: Source, findings: Finding[], choice: Reported
     return ofFinding(source, first, findings.filter(isBeside));
   }
   if (rule !== undefined) return ofRule(source, findings, choice);
-  if (frame === undefined) return latestFailure(source, findings);
+  if (frame === undefined) return failedBuild(source) ?? latestFailure(source, findings);
   const call = callAround(source, frame);
   if (failure?.kind === 'arrival') return { kind: 'arrival', lines: failure.lines, seq: frame, call };
   const subject = failure && call ? ofCall(call, failure) : ofFrame(source, findings, frame);

@@ -26,8 +26,10 @@ export interface Finding {
   position?: JsonPath;
   quote?: string;
   fix: string;
-  /** The text that the rule rests on: the specification in the revision spoken, or a provider's docs. */
+  /** The text that the rule rests on: the specification in the revision spoken, an extension's, or a provider's docs. */
   link?: string;
+  /** Earlier frames that it rests on. */
+  related?: number[];
   diff?: { before: BodyRef; after: BodyRef };
   count: number;
   lastFrame: number;
@@ -62,6 +64,7 @@ export function findingOf(rule: RuleInfo, hit: Hit, site: Site): Finding {
     quote: hit.quote && clipped(hit.quote, 2000),
     fix: hit.fix ?? rule.fix,
     link: hit.source ?? specLink(rule.spec, site.revision),
+    related: hit.related,
     diff: hit.diff,
     count: 1,
     lastFrame: frame,

@@ -29,6 +29,8 @@ export interface Hit {
   source?: string;
   /** Where the hit is, for rules that are not given a single frame. */
   about?: { seq: number; path?: number[]; jsonPath?: string; item?: Item };
+  /** Earlier frames that it rests on, if its own does not show it. */
+  related?: number[];
   diff?: { before: BodyRef; after: BodyRef };
 }
 

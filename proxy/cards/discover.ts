@@ -38,7 +38,11 @@ function privateRemotes({ remotes }: Card): Flaw[] {
 
 function cardIn(document: Fetched, node: JsonNode, served: Flaw[] = []): Card {
   const card = cardOf(node, shown(document.url));
-  return { ...card, flaws: [...card.flaws, ...(document.isPublic ? privateRemotes(card) : []), ...served] };
+  return {
+    ...card,
+    frame: document.frame,
+    flaws: [...card.flaws, ...(document.isPublic ? privateRemotes(card) : []), ...served],
+  };
 }
 
 /** With `isPromised`, a catalog has said that this is a card, so any JSON is judged as one. */
@@ -49,6 +53,7 @@ function hostedCard(document: Fetched, isPromised = false): Card {
   if (type === CARD_TYPE)
     return {
       url: shown(url),
+      frame: document.frame,
       text: '',
       remotes: [],
       flaws: [flaw('card-invalid', `The card is not JSON. ${syntaxError}`)],
@@ -67,7 +72,10 @@ async function readCatalog(documents: Documents, catalog: Fetched, isOwnOriginOn
     const data = entry.get('data');
     const address = entry.get('url')?.string;
     const fault = (what: string): number =>
-      report.flaws.push(flaw('card-invalid', `Entry ${entry.index + 1} of the catalog ${what}.`));
+      report.flaws.push({
+        ...flaw('card-invalid', `Entry ${entry.index + 1} of the catalog ${what}.`),
+        frame: catalog.frame,
+      });
     if (!entry.get('identifier')?.string) fault('has no identifier');
     if (!data === (address === undefined)) fault('must have exactly one of url and data');
     if (data) return [cardIn(catalog, data)];

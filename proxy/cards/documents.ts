@@ -12,13 +12,15 @@ export interface Fetched extends Serving {
   node?: JsonNode;
   /** Where and why it is not. */
   syntaxError?: string;
+  /** The frame that its request and answer have as their cause, if they were recorded. */
+  frame?: number;
 }
 
 export interface DocumentOptions {
   /** Gives the certificates, the allowed origins and the timeout. Its headers and its login are not sent. */
   config: ServerConfig;
-  /** Where the requests are recorded, and under which frame. */
-  recorded?: { wire: HttpWire; cause: number };
+  /** Where the requests are recorded, and a function that records the frame that one document's go under. */
+  recorded?: { wire: HttpWire; begin(): number };
   seconds?: number;
   isPrivate?(address: string): boolean;
 }
@@ -61,6 +63,7 @@ export class Documents {
     if (!/^https?:$/.test(url.protocol)) refuse('url', 'It is not an http(s) URL.');
     const { config, recorded, isPrivate } = this.options;
     const { signal } = this;
+    const frame = recorded?.begin();
     const wire: HttpWire = recorded
       ? {
           record: recorded.wire.record.bind(recorded.wire),
@@ -72,7 +75,7 @@ export class Documents {
     const client = new HttpClient({ ...config, url: new URL(config.url ?? url).origin, headers: {} }, wire, isPrivate);
     try {
       const headers = { Accept: `${CARD_TYPE}, ${CATALOG_TYPE}, application/json;q=0.9` };
-      const request = { method: 'GET', url, headers, signal, cause: recorded?.cause } as const;
+      const request = { method: 'GET', url, headers, signal, cause: frame } as const;
       const response = await client.send(request, namedBy?.isPublic ? 'A public catalog leads' : undefined);
       const { status, type, message, peer, cause } = response;
       if (type === 'text/event-stream') refuse('not-a-card', 'It is an event stream, such as an MCP endpoint gives.');
@@ -82,6 +85,7 @@ export class Documents {
       return {
         url: response.url,
         type,
+        frame,
         header: (name) => message.headers[name]?.toString(),
         isPublic: await client.wasPublic(response.url, peer),
         ...jsonIn(body),

@@ -1,4 +1,4 @@
-import type { CardReport } from '@/lib/cards/api';
+import type { CardReport, Flaw } from '@/lib/cards/api';
 import { compared } from '@/lib/cards/compare';
 import type { Connection } from '@/proxy/core/client/connection';
 import { recordEvent } from '@/proxy/core/store/recorder';
@@ -17,12 +17,19 @@ export async function liveCard(
     event: 'note',
     message: "Looking for the server's card.",
   });
-  const report = await findCard(new Documents({ config, seconds, recorded: { wire: peer, cause } }), endpoint, url);
+  // Several documents are fetched at once, so each needs a cause of its own to keep its request and answer together.
+  const begin = (): number =>
+    recordEvent(peer.recording, peer.connection, { event: 'note', message: 'Fetching a card or a catalog.' }, cause);
+  const report = await findCard(new Documents({ config, seconds, recorded: { wire: peer, begin } }), endpoint, url);
   const live = { url: endpoint, transport: peer.transport.name, revision, greeting };
   const cards = report.cards.map((card) => (card.text ? compared(card, live) : card));
-  for (const flaw of [...report.flaws, ...cards.flatMap(({ flaws }) => flaws)]) {
-    const frame = recordEvent(peer.recording, peer.connection, { event: 'flaw', ...flaw }, cause);
-    if (namesFrames) flaw.frame = frame;
+  function record({ frame: own, ...flaw }: Flaw, fetch = own ?? cause): Flaw {
+    const frame = recordEvent(peer.recording, peer.connection, { event: 'flaw', ...flaw }, fetch);
+    return namesFrames ? { ...flaw, frame } : flaw;
   }
-  return { ...report, cards };
+  return {
+    ...report,
+    flaws: report.flaws.map((flaw) => record(flaw)),
+    cards: cards.map(({ frame, ...card }) => ({ ...card, flaws: card.flaws.map((flaw) => record(flaw, frame)) })),
+  };
 }

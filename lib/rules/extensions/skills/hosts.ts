@@ -13,8 +13,8 @@ import { skillsSource } from './source';
 /** A larger SKILL.md would cost a quick rule too much. The rules on the server's answer still verify it. */
 const MAX_VERIFIED_BYTES = 64_000;
 
-/** The entries under which a host has read SKILL.md, with the result's JSON. A newer entry starts afresh. */
-const loads = new Attached<Skill, { result?: string; verdict?: Verification }>('load');
+/** The entries under which a host has read SKILL.md, with the answer's frame and JSON. A newer entry starts afresh. */
+const loads = new Attached<Skill, { seq: number; result?: string; verdict?: Verification }>('load');
 
 export function noteLoad(answer: Answer, conversation: Conversation): void {
   const { method, result, sent } = answer;
@@ -24,7 +24,7 @@ export function noteLoad(answer: Answer, conversation: Conversation): void {
   if (!skill) return;
   const expected = expectedOf(skill, SKILL_FILE);
   const isKnown = result.size <= MAX_VERIFIED_BYTES && !isObscured(answer, expected, conversation);
-  loads.set(skill, { result: isKnown ? result.text : undefined });
+  loads.set(skill, { seq: answer.frame.seq, result: isKnown ? result.text : undefined });
 }
 
 /** SKILL.md is verified once, and only if the host goes on. */
@@ -32,7 +32,7 @@ function verdictOn(skill: Skill): Verification | undefined {
   const load = loads.get(skill);
   if (load?.result === undefined) return load?.verdict;
   const verdict = verifyFile(expectedOf(skill, SKILL_FILE), contentIn(parseJson(load.result), skill.uri));
-  loads.set(skill, { verdict });
+  loads.set(skill, { seq: load.seq, verdict });
   return verdict;
 }
 
@@ -47,8 +47,10 @@ const onSupportingRead =
     if (around.some(({ path }) => path === SKILL_FILE)) return false;
     const faults = around.flatMap(({ skill, path }) => (path && loads.get(skill) ? [faultOf(skill, path)] : []));
     const [message] = faults;
+    const related = around.flatMap(({ skill }) => loads.get(skill)?.seq ?? []);
     return (
-      !!message && faults.every(Boolean) && { node, message, key: clipped(uri, 200), source: skillsSource(heading) }
+      !!message &&
+      faults.every(Boolean) && { node, message, related, key: clipped(uri, 200), source: skillsSource(heading) }
     );
   };
 

@@ -17,9 +17,10 @@ const MANY = 5;
 /** Listings and reads of skills with no pause between them. */
 interface Burst {
   lastAt: number;
-  hasListing: boolean;
-  /** By URI, the skills whose SKILL.md was first asked for in it, and which of their other files followed. */
-  skills: Map<string, { isAnswered: boolean; files: Set<string> }>;
+  /** The frame of the latest request for the list. */
+  listing?: number;
+  /** By URI, the skills whose SKILL.md was first asked for in it, and the frames of the other files that followed. */
+  skills: Map<string, { seq: number; isAnswered: boolean; files: Map<string, number> }>;
 }
 
 interface Reads {
@@ -32,7 +33,7 @@ const readsIn = new Attached<Conversation, Reads>('skillReads');
 
 /** Notes a frame at this time. An answer continues its burst however late it comes, since the wait is the server's. */
 function readsAt(at: number, isAnswer: boolean, conversation: Conversation): Reads {
-  const fresh: Burst = { lastAt: at, hasListing: false, skills: new Map() };
+  const fresh: Burst = { lastAt: at, skills: new Map() };
   const reads = readsIn.get(conversation) ?? { burst: fresh, opened: new Set<string>() };
   readsIn.set(conversation, reads);
   if (!isAnswer && at - reads.burst.lastAt > PAUSE_MS) reads.burst = fresh;
@@ -40,25 +41,28 @@ function readsAt(at: number, isAnswer: boolean, conversation: Conversation): Rea
   return reads;
 }
 
-function onSkillFile({ uri }: Skill, { burst, opened }: Reads, conversation: Conversation): Hit[] {
+function onSkillFile({ uri }: Skill, seq: number, { burst, opened }: Reads, conversation: Conversation): Hit[] {
   if (opened.has(uri)) return [];
   opened.add(uri);
-  const { size } = burst.skills.set(uri, { isAnswered: false, files: new Set() });
-  if (!burst.hasListing || size < 2 || size > MANY || (size < MANY && size !== countListed(conversation))) return [];
+  const { size } = burst.skills.set(uri, { seq, isAnswered: false, files: new Map() });
+  if (!burst.listing || size < 2 || size > MANY || (size < MANY && size !== countListed(conversation))) return [];
   const which = size < MANY ? `all ${size} skills` : `${size} or more skills`;
-  return [{ key: 'listing', message: `The host read the SKILL.md of ${which} as soon as it had listed them.` }];
+  const related = [burst.listing, ...Array.from(burst.skills.values(), (load) => load.seq).slice(0, -1)];
+  return [
+    { key: 'listing', related, message: `The host read the SKILL.md of ${which} as soon as it had listed them.` },
+  ];
 }
 
-function onOtherFile({ uri, files: listed }: Skill, path: string, { burst }: Reads): Hit[] {
+function onOtherFile({ uri, files: listed }: Skill, path: string, seq: number, { burst }: Reads): Hit[] {
   const load = burst.skills.get(uri);
   if (!load || load.files.has(path) || !listed.has(path)) return [];
-  const { size } = load.files.add(path);
+  const { size } = load.files.set(path, seq);
   const isAll = size === listed.size - 1;
   // One file after SKILL.md has come is just what a script that needs that file does.
   if (size > MANY || (size < MANY && !(isAll && (size > 1 || !load.isAnswered)))) return [];
   const files = `${plural(size, 'other file')}${isAll ? ', all that it has,' : ' or more'}`;
   const message = `With the SKILL.md of ${quoted(uri)} the host read ${files} before a model could ask for any.`;
-  return [{ key: clipped(uri, 200), message }];
+  return [{ key: clipped(uri, 200), message, related: [load.seq, ...load.files.values()].slice(0, -1) }];
 }
 
 /** The wire does not show a need, so this goes by reads that are too many and too quick to come from one. */
@@ -72,14 +76,17 @@ export const PREFETCH: QuickRule = {
   hostSent(seen, conversation) {
     const { frame, message } = seen;
     if (message.kind === 'request' && message.method === SKILLS.lists.skills.method)
-      readsAt(frame.mono, false, conversation).burst.hasListing = true;
+      readsAt(frame.mono, false, conversation).burst.listing = frame.seq;
     const node = uriAskedFor('resources/read', seen, conversation);
     const uri = node?.string ?? '';
     return (node ? skillsAround(uri, conversation) : []).flatMap((skill) => {
       const path = pathIn(skill.root, uri);
       if (path === undefined) return [];
       const reads = readsAt(frame.mono, false, conversation);
-      const hits = path === SKILL_FILE ? onSkillFile(skill, reads, conversation) : onOtherFile(skill, path, reads);
+      const hits =
+        path === SKILL_FILE
+          ? onSkillFile(skill, frame.seq, reads, conversation)
+          : onOtherFile(skill, path, frame.seq, reads);
       return hits.map((hit) => ({ ...hit, node, source: skillsSource('lazy-retrieval') }));
     });
   },
