@@ -39,7 +39,7 @@ describe.concurrent('time', () => {
     const server = await toDemo('http', 'legacy', { timeout: 1.5 });
     const call = await server.callReaches(await server.start('late_answer', { delay_ms: 2500 }), (c) => c.lateAfter);
     expect(call.problem.message).toMatch(/did not answer tools\/call within the timeout of 1\.50? s/);
-    expect(await server.statuses('status:late')).toEqual(['tools/call timeout']);
+    expect(await server.statuses('status:late tool:late_answer')).toEqual(['tools/call timeout']);
     expect(await server.texts('method:notifications/cancelled')).toEqual([expect.stringContaining('Timed out')]);
   });
 

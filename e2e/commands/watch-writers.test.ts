@@ -156,7 +156,8 @@ describe.runIf(process.platform === 'linux')("the author's save reruns", () => {
     const project = await watched({ 'server.mjs': source('one', 'return;'), 'table.js': '' }, 'server.mjs');
     await project.server.act('servers/rerun', { method: 'tools/call', item: 'add', on: true });
     await project.server.act('calls/start', { method: 'tools/call', item: 'add', params: '{"name":"add"}' });
-    project.write('table.js', '// saved');
+    // More than the handshake's bytes, which may still be counted with it.
+    project.write('table.js', '// saved\n'.repeat(1000));
     await eventually(project.calls).toMatchObject({ length: 2 });
   });
 
