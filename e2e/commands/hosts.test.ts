@@ -34,6 +34,14 @@ describe.concurrent('preview', () => {
     expect(result).toBe('Wall time: ‹a time› seconds\nOutput:\n{"total":12,"currency":"EUR"}');
   });
 
+  test('refuses more tools than it can preview quickly', async ({ expect }) => {
+    const load = fileURLToPath(new URL('../servers/load-server.mjs', import.meta.url));
+    expect(await preview('codex', '--', process.execPath, load, '--tools', '10000')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('up to 10,000 tools, and the server lists 10,005'),
+    });
+  });
+
   test('keeps the digits that the host keeps, and rounds those that it rounds', async ({ expect }) => {
     const [exact, round] = await Promise.all(
       ['codex', 'claude-code'].map((host) => preview(host, '--call', 'ledger_entry', ...DEMO)),

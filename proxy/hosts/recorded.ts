@@ -4,7 +4,7 @@ import type { Call } from '@/lib/recording/call';
 import type { CatalogItem } from '@/lib/recording/catalog';
 import { nodeAt, requireNode, type Source } from '@/lib/views/source';
 import { previewResult, type ResultPreview } from '@/proxy/core/hosts/preview-result';
-import { previewTools, type ToolPreview } from '@/proxy/core/hosts/preview-tools';
+import { previewTools, refuseTooMany, type ToolPreview } from '@/proxy/core/hosts/preview-tools';
 import { PROFILES } from '@/proxy/core/hosts/profiles';
 import type { ServerNames } from '@/proxy/core/hosts/profiles/profile';
 
@@ -21,6 +21,7 @@ export const toolsIn = (source: Source): CatalogItem[] => source.timeline.catalo
 /** What a host makes of a recording's latest list of tools, in the order of `toolsIn`. */
 export function previewRecordedTools(source: Source, host: HostId, serverName: string): ToolPreview[] {
   const items = toolsIn(source);
+  refuseTooMany(items);
   const listed = items.map(({ place }) => ({
     definition: requireNode(source, place),
     isOnLaterPage: place.seq !== items[0]?.place.seq,

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { formatCount } from '@/lib/base/format';
 import { type Member, objectText } from '@/lib/base/json/write';
 import { HOST_NAMES } from '@/lib/config/host-ids';
 import type { Fact, Treatment } from '@/lib/hosts/fact';
@@ -16,6 +17,7 @@ import {
 import { membersIn, toText, toValue } from './profiles/value';
 
 const DEADLINE_MS = 10_000;
+const MAX_TOOLS = 10_000;
 
 export interface ToolPreview extends Treatment {
   source: string;
@@ -52,9 +54,9 @@ function dropAll(passages: Passage[], rule: ToolRule): void {
   for (const passage of passages) drop(passage, fact);
 }
 
-function groupByName(passages: Passage[]): Map<string, Tool[]> {
+function groupByName(tools: Tool[]): Map<string, Tool[]> {
   const byName = new Map<string, Tool[]>();
-  for (const { tool } of passages) {
+  for (const tool of tools) {
     const namesakes = byName.get(tool.name) ?? [];
     namesakes.push(tool);
     byName.set(tool.name, namesakes);
@@ -64,10 +66,15 @@ function groupByName(passages: Passage[]): Map<string, Tool[]> {
 
 function apply(rule: ToolRule, passages: Passage[], server: ServerNames): void {
   dropAll(passages, rule);
-  const byName = groupByName(passages);
+  const before = passages.map(({ tool }) => tool);
+  let byName: Map<string, Tool[]> | undefined;
+  const namesakesOf = ({ name }: Tool): Tool[] => {
+    byName ??= groupByName(before);
+    return byName.get(name) ?? [];
+  };
   for (const [index, passage] of passages.entries()) {
     const { tool } = passage;
-    const context = { server, index, namesakes: () => byName.get(tool.name) ?? [] };
+    const context = { server, index, namesakes: () => namesakesOf(tool) };
     if (rule.drops?.(tool, context)) drop(passage, plainFact(rule));
     if (rule.concerns?.(tool, context)) passage.facts.push(plainFact(rule));
     const changes = rule.change?.(tool, context) || {};
@@ -82,8 +89,16 @@ export function fateOf(facts: Fact[], unknown: Treatment['unknown']): Treatment[
   return unknown.length > 0 ? 'unknown' : 'unchanged';
 }
 
+export function refuseTooMany({ length }: unknown[]): void {
+  if (length > MAX_TOOLS)
+    throw new Error(
+      `Loupe previews up to ${formatCount(MAX_TOOLS)} tools, and the server lists ${formatCount(length)}.`,
+    );
+}
+
 /** What a host's model gets of each tool, in the order of the list. */
 export function previewTools(profile: HostProfile, listed: ListedTool[], server: ServerNames): ToolPreview[] {
+  refuseTooMany(listed);
   const passages = listed.map((each): Passage => ({ tool: toolOf(each), facts: [] }));
   const kept = (): Passage[] => passages.filter(({ isDropped }) => !isDropped);
   const applyAll = (): void => {
@@ -92,10 +107,10 @@ export function previewTools(profile: HostProfile, listed: ListedTool[], server:
   withDeadline(
     applyAll,
     DEADLINE_MS,
-    `The preview for ${HOST_NAMES[profile.id]} was stopped after 10 s. The tools' schemas are too large.`,
+    `The preview for ${HOST_NAMES[profile.id]} was stopped after 10 s. The tools are too many, or their schemas too large.`,
   );
   const unsettled = unknownAmong(profile, ['names', 'schemas', 'limits']);
-  const byName = groupByName(kept());
+  const byName = groupByName(kept().map(({ tool }) => tool));
   return passages.map(
     ({ tool: { source, definition, name, namespace, description, inputSchema }, facts, isDropped }) => {
       if (isDropped) return { source, fate: 'dropped', facts, unknown: [] };
