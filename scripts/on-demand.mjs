@@ -52,7 +52,10 @@ export const onDemand = {
     build.onStart(async () => {
       rmSync(join(root, 'dist', 'packages'), { recursive: true, force: true });
       for (const name of PACKAGES) {
-        const entryPoints = [createRequire(import.meta.url).resolve(name)];
+        // Of the SDK, only the ES module sheds what it does not use.
+        const entryPoints = [
+          name.startsWith('@modelcontextprotocol/') ? name : createRequire(import.meta.url).resolve(name),
+        ];
         const outfile = join(root, 'dist', fileOf(name));
         const { external } = build.initialOptions;
         await build.esbuild.build({
@@ -61,7 +64,10 @@ export const onDemand = {
           external,
           bundle: true,
           platform: 'node',
-          minifyWhitespace: true,
+          absWorkingDir: root,
+          format: 'cjs',
+          minify: true,
+          keepNames: true,
         });
       }
       copySqliteBinaries();

@@ -16,6 +16,8 @@ function run(command, args, cwd) {
   expect(status, stderr).toBe(0);
 }
 
+const ROOM_FOR_COMPILED_CODE = 9_000_000;
+
 /** Lays out what npm would install. */
 function install(folder) {
   run('npm', ['pack', '--offline', '--no-update-notifier', '--pack-destination', folder], root);
@@ -41,7 +43,7 @@ test('the tarball serves its page and calls a tool, outside the checkout and wit
   expect(existsSync(join(installed, 'dist', 'compiled'))).toBe(false);
   const installedFiles = readdirSync(cwd, { recursive: true }).filter((path) => !path.endsWith('.tgz'));
   const sizes = installedFiles.map((path) => statSync(join(cwd, path)).size);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(45_000_000);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(45_000_000 - ROOM_FOR_COMPILED_CODE);
 
   const cli = join(installed, bin['mcp-loupe']);
   expect(readFileSync(cli, 'utf8')).toMatch(/^#!\/usr\/bin\/env node\n/);

@@ -40,6 +40,15 @@ export function pageRoutes(): Hono {
       await next();
     },
     serveStatic({ root: ROOT }),
+    // The build keeps large scripts only compressed.
+    serveStatic({
+      root: ROOT,
+      rewriteRequestPath: (path) => `${path}.gz`,
+      onFound(_, context) {
+        context.header('Content-Type', 'text/javascript; charset=utf-8');
+        context.header('Content-Encoding', 'gzip');
+      },
+    }),
   );
   page.get('/icon.svg', serveStatic({ root: ROOT }));
   return page;

@@ -2,7 +2,6 @@
 import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { cachedDataVersionTag } from 'node:v8';
 import { Script } from 'node:vm';
 import { isMainThread, threadId } from 'node:worker_threads';
 import { INSPECTOR_MODE, isInspectorMode } from '@/lib/config/inspector-mode';
@@ -10,7 +9,9 @@ import { withDefaultHeap } from './heap';
 
 /** By then a process or thread that goes on has compiled what it needs to start. A thread is ended without notice. */
 const SETTLED_MS = isMainThread ? 5000 : 500;
-const MAX_USES = 30;
+/** To keep an installation small, code is kept only for what people wait for. Any other command shares most of it. */
+const KEPT_ENTRIES = ['cli', 'reader.worker', 'writer.worker', 'rules.worker', 'validator.worker'];
+const KEPT_USES = ['-', INSPECTOR_MODE, 'list', 'call', 'read', 'prompt', 'check', 'test'];
 
 interface Compiled {
   /** The commands whose functions it holds. */
@@ -54,7 +55,7 @@ function useOfThisRun(): string {
 
 /**
  * Runs an entry of a bundle. Compiling takes most of a start, so what V8 compiled is kept beside the bundle. V8 compiles
- * a function when it is first called, so the first run of each command adds to what is kept. Node's own compile cache
+ * a function when it is first called, so the first run of a command can add to what is kept. Node's own compile cache
  * is not in Node 20, and holds only what runs while a file loads.
  */
 export function launch(from: NodeJS.Module, entry: string, whole: string, byCommand: Record<string, string>): void {
@@ -62,12 +63,14 @@ export function launch(from: NodeJS.Module, entry: string, whole: string, byComm
   const bundle = (Object.hasOwn(byCommand, use) && byCommand[use]) || whole;
   const filename = join(from.path, 'bundles', `${bundle}.js`);
   const { path, script, uses } = withDefaultHeap(() => {
-    const path = join(from.path, 'compiled', `${entry}.${bundle}.${cachedDataVersionTag()}`);
+    // V8 refuses what another version of it compiled. That is then replaced, so the folder does not grow with upgrades.
+    const path = join(from.path, 'compiled', `${entry}.${bundle}`);
     const kept = readCompiled(path);
     const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData: kept.code });
     return { path, script, uses: script.cachedDataRejected ? [] : kept.uses };
   });
-  if (!uses.includes(use) && uses.length < MAX_USES && !process.argv.includes('--help')) {
+  const isWanted = KEPT_ENTRIES.includes(entry) && (uses.length === 0 || KEPT_USES.includes(use));
+  if (isWanted && !uses.includes(use) && !process.argv.includes('--help')) {
     const keep = (): void => {
       process.off('exit', keep);
       if (!process.exitCode) writeCompiled(path, script, [...uses, use]);
