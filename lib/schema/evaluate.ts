@@ -16,6 +16,8 @@ export interface Verdict {
   violations: Violation[];
   /** Why some or all of the value was not checked. */
   unchecked?: string;
+  /** Set if the list of violations reached its limit, so that there may be more. */
+  hasMore?: true;
 }
 
 /** The validation of one value against a schema. */
@@ -110,5 +112,9 @@ export function evaluate(schema: JsonNode, valueText: string, fitsFormat?: Forma
   }
   const all = evaluation.failures.map(({ steps, message }) => ({ pointer: pointerOf(steps), message }));
   const distinct = new Map(all.map((violation) => [`${violation.pointer}\n${violation.message}`, violation]));
-  return { violations: [...distinct.values()], unchecked: evaluation.unchecked };
+  return {
+    violations: [...distinct.values()],
+    unchecked: evaluation.unchecked,
+    ...(evaluation.isFull && { hasMore: true }),
+  };
 }

@@ -31,7 +31,7 @@ const documents = new LRUCache<string, Document>({ max: 32, memoMethod: readDocu
 export function examine(schemaText: string, valueText: string): Verdict {
   const { root, fault } = documents.memo(schemaText);
   const verdict = root && evaluate(root, valueText);
-  return { violations: verdict?.violations ?? [], unchecked: verdict?.unchecked ?? fault };
+  return { violations: [], ...verdict, unchecked: verdict?.unchecked ?? fault };
 }
 
 /** The value's violations. Throws a SchemaError rather than pass a value that the schema's faults left unchecked. */
