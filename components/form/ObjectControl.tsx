@@ -2,10 +2,10 @@ import { Trash2 } from 'lucide-react';
 import { type ReactNode, useContext } from 'react';
 import { IconButton } from '@/components/ui/Button';
 import { placeholderOf } from '@/lib/form/control';
-import { type Member, memberOf } from '@/lib/form/draft';
+import { type Entry, type Member, memberOf } from '@/lib/form/draft';
 import { type ObjectEntry, withProperty } from '@/lib/form/edit';
 import { initialOf, openedOf } from '@/lib/form/initial';
-import { rowIdOf, rowIdsOf, undeclaredRowIdOf } from '@/lib/form/outline';
+import { parentOf, rowIdOf, rowIdsOf, undeclaredRowIdOf } from '@/lib/form/outline';
 import { extraSlot, offersNewKeys, propertiesOf, undeclaredIn } from '@/lib/form/slots';
 import { AddButton } from './AddButton';
 import { type ControlProps, VERBATIM } from './controlProps';
@@ -17,14 +17,20 @@ export function ObjectControl({ form, slot, shape, steps, row, entry, name, onCh
   const properties = propertiesOf(shape, entry);
   const isOpen = offersNewKeys(shape);
   const isRoot = steps.length === 0;
-  if (entry.kind !== 'object' && !isRoot && (properties.length > 0 || !isOpen)) {
-    const open = (): void => onChange(openedOf(slot, entry.picks, form.prefill));
-    return (
-      <AddButton label={`Fill in ${name}`} state={placeholderOf(shape, entry)} adds={row} onAdd={open}>
-        Fill in
-      </AddButton>
-    );
-  }
+  const isClosed = entry.kind !== 'object' && !isRoot && (properties.length > 0 || !isOpen);
+  const opened = (): Entry => openedOf(slot, entry.picks, form.prefill);
+  const fillIn = isClosed && (
+    <AddButton
+      label={`Fill in ${name}`}
+      state={placeholderOf(shape, entry)}
+      adds={row}
+      onAdd={() => onChange(opened())}
+    >
+      Fill in
+    </AddButton>
+  );
+  // A closed object shows only the fields that a search has found in it.
+  if (isClosed && ![...(drawn ?? [])].some((id) => parentOf(id) === row)) return fillIn;
   const object: ObjectEntry = entry.kind === 'object' ? entry : { kind: 'object', members: [] };
   const { members } = object;
   const ids = rowIdsOf(row, properties);
@@ -32,6 +38,11 @@ export function ObjectControl({ form, slot, shape, steps, row, entry, name, onCh
   const change = (next: Member[]): void => onChange({ ...object, members: next });
   const extra = extraSlot(shape);
   const isBlank = properties.length + members.length === 0;
+
+  function setProperty(key: string, value: Entry): void {
+    const held = isClosed ? opened() : object;
+    onChange(withProperty(slot, held.kind === 'object' ? held : object, key, value, form.prefill));
+  }
 
   const extraRow = (member: Member, at: number): ReactNode => (
     <div key={at} className="space-y-0.5">
@@ -85,13 +96,14 @@ export function ObjectControl({ form, slot, shape, steps, row, entry, name, onCh
             steps={[...steps, property.key]}
             row={rowIdOf(row, property.key)}
             entry={memberOf(object, property.key)}
-            onChange={(value) => onChange(withProperty(slot, object, property.key, value, form.prefill))}
+            onChange={(value) => setProperty(property.key, value)}
           />
         ))}
       {undeclaredIn(object, properties).map(
         ([at, member]) => isDrawn(undeclaredRowIdOf(row, at)) && extraRow(member, at),
       )}
-      {isOpen && (
+      {fillIn}
+      {isOpen && !isClosed && (
         <AddButton
           label={`Add key to ${name}`}
           state={isBlank && !isRoot ? placeholderOf(shape, entry) : undefined}

@@ -37,7 +37,8 @@ export function rowIdsOf(parent: string, properties: Property[]): string[] {
 export const isSent = ({ entry, inner }: Row): boolean =>
   inner === 0 ? isSet(entry) : entry.kind === 'object' && !entry.members.some(({ value }) => isSet(value));
 
-function placesIn({ id, pointer, entry }: Place, shape: Shape): Place[] {
+/** The fields directly within an object or an array. */
+export function placesIn({ id, pointer, entry }: Place, shape: Shape): Place[] {
   const place = (step: string | number, slot: Slot, value: Entry): Place => {
     const inner = rowIdOf(pointer, step);
     return { id: id === pointer ? inner : rowIdOf(id, step), pointer: inner, slot, entry: value };

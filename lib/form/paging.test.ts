@@ -51,6 +51,16 @@ test.each([
   ['tide', '/f3'],
 ])('a search for %s finds its field', (search, id) => expect(listed({ search })).toEqual([id]));
 
+test('a search finds the fields of objects that are not filled in, and ends in a recursive one', () => {
+  const node = object({ label: { type: 'string' }, next: { $ref: '#/$defs/node' } });
+  const maybe = { anyOf: [{ $ref: '#/$defs/node' }, { type: 'null' }] };
+  const slot = rootSlot(JSON.stringify({ ...object({ tree: { $ref: '#/$defs/node' }, maybe }), $defs: { node } }));
+  const rows = outlineOf(slot, draftOf('{"maybe":null}').root);
+  const found = (search) => pageOf(rows, { ...FIRST_PAGE, search }, NONE).own;
+  expect(found('label')).toEqual(['/tree/label', '/tree/next/label', '/maybe/label', '/maybe/next/label']);
+  expect(found('')).toEqual(['/tree', '/maybe']);
+});
+
 test('an error is found at its field, or at the value that it is within', () => {
   const problems = rowsAt(ROWS, ['', '/inner/f99', '/free/a/0', '/list', '/odd']);
   expect(listed({ only: 'problems' }, problems)).toEqual(['/inner/f99', '/list', '/free', '/~k4', '/~k5']);

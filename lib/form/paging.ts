@@ -1,5 +1,6 @@
 import { stepsOf } from '@/lib/base/json/path';
 import { matcherOf } from '@/lib/base/search';
+import { withClosedRows } from './closed-rows';
 import { oncePer } from './once';
 import { isSent, parentOf, type Row } from './outline';
 import { first, partsOf } from './parts';
@@ -15,6 +16,8 @@ export type Only = 'all' | 'required' | 'sent' | 'problems';
 export interface Paging {
   search: string;
   only: Only;
+  /** Set if a refused Run chose `only`, and the user did not. */
+  isImposed?: boolean;
   /** The position of the page's first row among the listed ones. */
   start: number;
   /** Rows that stay listed though they may no longer match, so that an edit does not take its own field away. */
@@ -32,6 +35,13 @@ export interface Page {
 }
 
 export const FIRST_PAGE: Paging = { search: '', only: 'all', start: 0 };
+
+/** A new search. It is narrowed only by a filter that the user chose. */
+export const searching = ({ only, isImposed }: Paging, search: string): Paging => ({
+  search,
+  only: isImposed ? 'all' : only,
+  start: 0,
+});
 
 const wordsOf = oncePer(({ schemas }: Slot): string => {
   const parts = partsOf(schemas);
@@ -69,7 +79,8 @@ function listedOf(rows: Row[], { search, only, kept }: Paging, problems: Set<Row
     pointer.includes('~') || pointer.lastIndexOf('/') > 0 ? stepsOf(pointer).join('.') : pointer;
   const isFound = ({ pointer, slot, entry }: Row): boolean =>
     matches(nameOf(pointer), 'text' in entry ? entry.text : undefined, wordsOf(slot));
-  return rows.filter((row) => kept?.has(row.id) || (isWanted(row) && isFound(row)));
+  const searched = only === 'all' ? withClosedRows(rows) : rows;
+  return searched.filter((row) => kept?.has(row.id) || (isWanted(row) && isFound(row)));
 }
 
 export function pageOf(rows: Row[], paging: Paging, problems: Set<Row>): Page {
