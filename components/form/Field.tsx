@@ -144,7 +144,7 @@ export function Field({ heading, actions, ...value }: FieldProps): ReactNode {
           onPick={(at) => value.onChange(withPick(slot, entry, choice, at, form.prefill))}
         />
       ))}
-      <div className={`space-y-0.5 ${!hasFields && isSet(entry) ? '**:placeholder:text-accent' : ''}`}>
+      <div data-control className={`space-y-0.5 ${!hasFields && isSet(entry) ? '**:placeholder:text-accent' : ''}`}>
         {hasFields && shownErrors}
         <View {...props} />
         {!hasFields && shownErrors}

@@ -1,10 +1,11 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
-import type { MouseEvent, ReactNode } from 'react';
+import type { KeyboardEvent, MouseEvent, ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { Button } from '@/components/ui/Button';
 import { formatCount, plural } from '@/lib/base/format';
-import { FIRST_PAGE, type Only, PAGE_ROWS, testOf } from '@/lib/form/paging';
+import { FIRST_PAGE, type Only, PAGE_ROWS, searching, testOf } from '@/lib/form/paging';
 import { VERBATIM } from './controlProps';
+import { focusField } from './focusField';
 import type { Paged } from './usePaging';
 
 const LABELS: Record<Only, string> = {
@@ -39,7 +40,7 @@ export function Pager({ paging, page, setPaging, isBelow }: Paged & { isBelow?: 
     <div className="flex flex-wrap items-center text-xs">
       <span role={isBelow ? undefined : 'status'} className="flex-1 text-muted">
         {listed.length === 0
-          ? 'No field matches.'
+          ? `No field matches${paging.only === 'all' ? '' : ` under “${LABELS[paging.only]}”`}.`
           : `${isWhole ? '' : `${formatCount(start + 1)}–${formatCount(end)} of `}${plural(listed.length, 'field')}`}
       </span>
       <Button look="quiet" icon={ChevronLeft} aria-label="Previous fields" {...turn(start - PAGE_ROWS, start > 0)}>
@@ -54,10 +55,11 @@ export function Pager({ paging, page, setPaging, isBelow }: Paged & { isBelow?: 
 
 /** Finds fields in a long form, and says what the page does not show. */
 export function PagingBar(paged: Paged): ReactNode {
-  const { rows, problems, paging, page, setPaging } = paged;
+  const { rows, problems, hasMoreErrors, paging, page, setPaging } = paged;
   const { search, only } = paging;
   const countOf = (kind: Only, among = rows): number =>
     (kind === 'all' ? among : among.filter(testOf(kind, problems))).length;
+  const isPartial = (kind: Only): boolean => kind === 'problems' && hasMoreErrors;
   const drawn = rows.filter(({ id }) => page.drawn.has(id));
   const elsewhere = (kind: Only, noun: string, words: string, tone: string): ReactNode => {
     const count = countOf(kind) - countOf(kind, drawn);
@@ -65,7 +67,8 @@ export function PagingBar(paged: Paged): ReactNode {
     const isListed = only === kind && search === '';
     return (
       <p className={`text-xs ${tone}`}>
-        Not on this page: {plural(count, noun)} {words}.{' '}
+        Not on this page: {isPartial(kind) && 'at least '}
+        {plural(count, noun)} {words}.{' '}
         {!isListed && (
           <button
             type="button"
@@ -82,6 +85,16 @@ export function PagingBar(paged: Paged): ReactNode {
       </p>
     );
   };
+  function goToFirstMatch(event: KeyboardEvent): void {
+    if (event.key !== 'Enter' || event.nativeEvent.isComposing) return;
+    // Or the key would add a line to the field that it moves to.
+    event.preventDefault();
+    const view = event.currentTarget.closest('[data-form-view]');
+    const [match] = page.listed;
+    if (!match) return;
+    flushSync(() => setPaging({ ...paging, start: 0 }));
+    focusField(view?.querySelector(`[data-row="${CSS.escape(match.id)}"]`));
+  }
   return (
     <search aria-label="Fields" className="space-y-0.5 border-b pb-1">
       <div className="flex flex-wrap gap-1">
@@ -92,7 +105,8 @@ export function PagingBar(paged: Paged): ReactNode {
           placeholder="Find a field"
           className="field w-24 flex-1"
           value={search}
-          onChange={({ target }) => setPaging({ search: target.value, only, start: 0 })}
+          onChange={({ target }) => setPaging(searching(paging, target.value))}
+          onKeyDown={goToFirstMatch}
         />
         <select
           aria-label="Fields to show"
@@ -102,12 +116,25 @@ export function PagingBar(paged: Paged): ReactNode {
         >
           {(Object.keys(LABELS) as Only[]).map((kind) => (
             <option key={kind} value={kind}>
-              {LABELS[kind]} ({formatCount(countOf(kind))})
+              {LABELS[kind]} ({formatCount(countOf(kind))}
+              {isPartial(kind) && '+'})
             </option>
           ))}
         </select>
       </div>
       <Pager {...paged} />
+      {page.listed.length === 0 && only !== 'all' && search !== '' && (
+        <button
+          type="button"
+          className="link block text-xs"
+          onClick={({ currentTarget }) => {
+            currentTarget.closest('search')?.querySelector('input')?.focus();
+            setPaging({ ...FIRST_PAGE, search });
+          }}
+        >
+          Search all fields
+        </button>
+      )}
       {elsewhere('sent', 'value', 'to be sent', 'text-muted')}
       {elsewhere('problems', 'field', 'with a problem', 'text-bad')}
     </search>

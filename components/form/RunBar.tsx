@@ -1,8 +1,11 @@
 import { Eraser, Play, TriangleAlert, Undo2, WandSparkles } from 'lucide-react';
-import { type ReactNode, useRef } from 'react';
+import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import { Button } from '@/components/ui/Button';
 import { Menu } from '@/components/ui/Menu';
+import { plural } from '@/lib/base/format';
 import { SCOPE } from './FormScope';
+import { focusField } from './focusField';
+import { AFTER_OPEN_LIST } from './openList';
 import type { SchemaForm } from './useSchemaForm';
 
 interface RunBarProps {
@@ -21,17 +24,22 @@ export function RunBar(props: RunBarProps): ReactNode {
   const { form, label = 'Run', destructive, disabled, testId = 'run', onSend, onSave, children } = props;
   const bar = useRef<HTMLDivElement>(null);
   const checking = useRef(false);
-  const { text, errors } = form;
+  const { text, errors, refusals } = form;
+
+  // A refused Run takes the user to its first reason.
+  useLayoutEffect(() => {
+    if (refusals === 0) return;
+    const error = bar.current?.closest(SCOPE)?.querySelector('[data-field-error]');
+    focusField(error?.closest('[data-field]'));
+    error?.scrollIntoView({ block: 'nearest' });
+  }, [refusals]);
 
   async function run(): Promise<void> {
     if (checking.current) return;
     checking.current = true;
     const valid = await form.check();
     checking.current = false;
-    if (valid !== undefined) return onSend(valid);
-    requestAnimationFrame(() => {
-      bar.current?.closest(SCOPE)?.querySelector('[data-field-error]')?.scrollIntoView({ block: 'nearest' });
-    });
+    if (valid !== undefined) onSend(valid);
   }
 
   return (
@@ -41,10 +49,15 @@ export function RunBar(props: RunBarProps): ReactNode {
           <span role="alert" className="text-bad">
             {text === undefined
               ? 'Cannot be sent until it is valid JSON.'
-              : `${errors.length} ${errors.length === 1 ? 'problem' : 'problems'} found.`}
+              : `${form.hasMoreErrors ? 'At least ' : ''}${plural(errors.length, 'problem')} found.`}
           </span>
           {text !== undefined && (
-            <Button disabled={disabled} title="Test the server's own validation" onClick={() => onSend(text)}>
+            <Button
+              {...AFTER_OPEN_LIST}
+              disabled={disabled}
+              title="Test the server's own validation"
+              onClick={() => onSend(text)}
+            >
               Send anyway
             </Button>
           )}
@@ -52,6 +65,7 @@ export function RunBar(props: RunBarProps): ReactNode {
       )}
       <div className="flex flex-wrap items-center gap-1">
         <Button
+          {...AFTER_OPEN_LIST}
           data-form-run
           data-testid={testId}
           look={destructive ? 'danger' : 'primary'}
@@ -65,7 +79,13 @@ export function RunBar(props: RunBarProps): ReactNode {
           {destructive && <span className="font-normal">(destructive)</span>}
         </Button>
         {onSave && (
-          <Button look="quiet" className="px-1!" disabled={text === undefined} onClick={() => text && onSave(text)}>
+          <Button
+            {...AFTER_OPEN_LIST}
+            look="quiet"
+            className="px-1!"
+            disabled={text === undefined}
+            onClick={() => text && onSave(text)}
+          >
             Save to a suite
           </Button>
         )}

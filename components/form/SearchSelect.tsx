@@ -27,6 +27,8 @@ function OptionList({ id, name, anchor, typed, options, none, selected, onPick, 
     [options, none, search],
   );
   const [active, setActive] = useState(() => (typed ? 0 : Math.max(0, found.indexOf(selected))));
+  /** Set once the list has been left, since a choice by key or click also takes the focus from the search. */
+  const isLeft = useRef(false);
   const matching = found.length - Number(found[0] === -1);
 
   useLayoutEffect(() => {
@@ -45,10 +47,17 @@ function OptionList({ id, name, anchor, typed, options, none, selected, onPick, 
   });
   useLayoutEffect(() => handle.current?.reveal(active), [active, found]);
 
+  function leave(position: number | undefined): void {
+    if (isLeft.current) return;
+    isLeft.current = true;
+    onClose();
+    if (position !== undefined && position !== selected) onPick(position);
+  }
+
   function pick(position: number | undefined): void {
     if (position === undefined) return;
+    leave(position);
     anchor.focus();
-    if (position !== selected) onPick(position);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -57,7 +66,8 @@ function OptionList({ id, name, anchor, typed, options, none, selected, onPick, 
     const step = KEY_STEPS[event.key] ?? ends[event.key];
     if (step) setActive(Math.max(0, Math.min(found.length - 1, active + step)));
     else if (event.key === 'Enter') pick(found[active]);
-    else if (event.key === 'Escape' || event.key === 'Tab') anchor.focus();
+    else if (event.key === 'Escape') pick(selected);
+    else if (event.key === 'Tab') pick(found[active] ?? selected);
     else return;
     if (event.key !== 'Tab') event.preventDefault();
     event.stopPropagation();
@@ -79,15 +89,18 @@ function OptionList({ id, name, anchor, typed, options, none, selected, onPick, 
         aria-controls={id}
         aria-autocomplete="list"
         aria-activedescendant={found.length > 0 ? `${id}-${active}` : undefined}
+        aria-invalid={found.length === 0}
+        data-option-search
         placeholder="Search"
         className="field wire m-1 shrink-0"
         value={search}
         onChange={({ target }) => {
           setSearch(target.value);
-          setActive(0);
+          setActive(target.value === '' ? Math.max(0, selected + Number(none !== undefined)) : 0);
         }}
         onKeyDown={onKeyDown}
-        onBlur={onClose}
+        // The search is still the active element when it is the window that lost the focus.
+        onBlur={({ target }) => document.activeElement !== target && leave(found[active])}
       />
       <VirtualRows
         id={id}
@@ -127,14 +140,20 @@ function OptionList({ id, name, anchor, typed, options, none, selected, onPick, 
         })}
       </VirtualRows>
       <p role="status" className="shrink-0 border-t px-3 py-0.5 text-muted text-xs">
-        {search !== '' && `${formatCount(matching)} of `}
-        {plural(options.length, 'option')}
+        {found.length === 0 ? (
+          <span className="text-bad">No option matches. Esc keeps the field as it was.</span>
+        ) : (
+          `${search === '' ? '' : `${formatCount(matching)} of `}${plural(options.length, 'option')}`
+        )}
       </p>
     </div>
   );
 }
 
-/** A long list. The search has an input of its own, so that the field shows only what would be sent. */
+/**
+ * A long list. The search has an input of its own, so that the field shows only what would be sent. Leaving the list
+ * chooses the highlighted option, unless it is left with Escape.
+ */
 export function SearchSelect({ options, none, selected, onPick, className, ...rest }: ListSelectProps): ReactNode {
   const id = useId();
   const [opened, setOpened] = useState<{ anchor: HTMLElement; typed: string }>();

@@ -1,4 +1,4 @@
-import { createContext, useMemo, useState } from 'react';
+import { createContext, useEffect, useMemo, useState } from 'react';
 import { outlineOf, type Row } from '@/lib/form/outline';
 import {
   FIRST_PAGE,
@@ -21,6 +21,8 @@ export interface Paged {
   rows: Row[];
   /** The rows with an error or a hint. */
   problems: Set<Row>;
+  /** Whether other rows may have errors too, which the validator did not list. */
+  hasMoreErrors: boolean;
   paging: Paging;
   page: Page;
   setPaging(paging: Paging): void;
@@ -33,11 +35,15 @@ interface FormPaging {
   noteEdit(): void;
 }
 
-export function usePaging({ slot, draft, errors, hints, refusals }: SchemaForm): FormPaging {
+export function usePaging(form: SchemaForm): FormPaging {
+  const { slot, draft, errors, hasMoreErrors, hints, refusals, lastPlace } = form;
   const rows = useMemo(() => outlineOf(slot, draft.root), [slot, draft.root]);
-  const [paging, setPaging] = useState(FIRST_PAGE);
+  const [paging, setPaging] = useState(lastPlace.current?.paging ?? FIRST_PAGE);
   const [wanted, reveal] = useState<string>();
-  const [handled, setHandled] = useState(refusals);
+  const [handled, setHandled] = useState(lastPlace.current?.refusals ?? refusals);
+  useEffect(() => {
+    lastPlace.current = { paging, refusals: handled };
+  }, [lastPlace, paging, handled]);
   const isLong = rows.length > MOST_UNPAGED;
   /** The row that was last edited while the form was short. */
   const [edited, setEdited] = useState<string>();
@@ -56,15 +62,16 @@ export function usePaging({ slot, draft, errors, hints, refusals }: SchemaForm):
   // A refused Run must show its reasons.
   if (handled !== refusals) {
     setHandled(refusals);
-    if ([...problems].some(({ id }) => !page?.drawn.has(id))) setPaging({ ...FIRST_PAGE, only: 'problems' });
+    if ([...problems].some(({ id }) => !page?.drawn.has(id)))
+      setPaging({ ...FIRST_PAGE, only: 'problems', isImposed: true });
   }
 
   return {
-    paged: page && { rows, problems, paging, page, setPaging },
+    paged: page && { rows, problems, hasMoreErrors, paging, page, setPaging },
     reveal,
     noteEdit() {
       if (!page) setEdited(document.activeElement?.closest('[data-row]')?.getAttribute('data-row') ?? undefined);
-      else if (page.listed.length < rows.length) setPaging(keeping(paging, page.own));
+      else if (page.listed !== rows) setPaging(keeping(paging, page.own));
     },
   };
 }

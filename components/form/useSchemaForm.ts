@@ -1,7 +1,8 @@
-import { useEffect, useMemo, useRef, useState } from 'react';
+import { type RefObject, useEffect, useMemo, useRef, useState } from 'react';
 import { rootSlot } from '@/lib/form/control';
 import { argumentsOf, type Draft, draftOf, dropsTyped } from '@/lib/form/draft';
 import { openedOf } from '@/lib/form/initial';
+import type { Paging } from '@/lib/form/paging';
 import type { Slot } from '@/lib/form/shape';
 import type { Violation } from '@/lib/schema/validate';
 import { askWorker, type Reply } from './schemaWorker';
@@ -34,6 +35,8 @@ export interface SchemaForm {
   /** How many checks have found errors. */
   refusals: number;
   errors: Violation[];
+  /** Whether the validator stopped at its limit, so that `errors` may be only the first ones. */
+  hasMoreErrors: boolean;
   /** Values that are not of their `format`. They are sent all the same. */
   hints: Violation[];
   /** What is wrong with the schema, or why validation could not run. */
@@ -44,6 +47,8 @@ export interface SchemaForm {
   setDraft(draft: Draft): void;
   prefill: boolean;
   suggest?: Suggest;
+  /** Where the user was in a long form, and how many refusals it had shown. It outlasts a switch to another view. */
+  lastPlace: RefObject<{ paging: Paging; refusals: number } | undefined>;
 }
 
 /** Hints wait for a pause in typing, so that a half-typed date is not flagged. */
@@ -67,6 +72,7 @@ export function useSchemaForm(options: SchemaFormOptions): SchemaForm {
   const [hinted, setHinted] = useState<{ slot: Slot; hints?: Violation[] }>();
   const [replaced, setReplaced] = useState<{ slot: Slot; draft: Draft }>();
   const [refusals, setRefusals] = useState(0);
+  const lastPlace: SchemaForm['lastPlace'] = useRef(undefined);
   const latest = useRef({ slot, text });
   useEffect(() => {
     latest.current = { slot, text };
@@ -174,6 +180,7 @@ export function useSchemaForm(options: SchemaFormOptions): SchemaForm {
     refused: current !== undefined && errors.length > 0,
     refusals,
     errors,
+    hasMoreErrors: text !== undefined && current?.reply.verdict?.hasMore === true,
     hints: (hinted?.slot === slot && hinted.hints) || [],
     warning,
     schema,
@@ -182,5 +189,6 @@ export function useSchemaForm(options: SchemaFormOptions): SchemaForm {
     setDraft,
     prefill,
     suggest,
+    lastPlace,
   };
 }

@@ -22,6 +22,11 @@ const SCHEMAS = {
     $defs: fields(FIELDS),
   },
   closed: object({ note, settings: object(fields(FIELDS)) }),
+  sparse: object(fields(FIELDS), ['field_1', 'field_301', 'field_497']),
+  optional: object({
+    ...fields(200),
+    outer: object({ inner: object({ ...fields(60), name: note }, ['name']) }),
+  }),
   growing: { ...object({ ...fields(60), note }), dependentSchemas: { note: object(fields(FIELDS)) } },
   rows: object({ note, rows: { type: 'array', items: note, default: values.slice(0, FIELDS - 2) } }, ['rows']),
   enum: object({ note, choice: { type: 'string', enum: values } }),
