@@ -2,10 +2,11 @@ import { formatCount } from '@/lib/base/format';
 import { matcherOf } from '@/lib/base/search';
 import { PALETTE_ROWS, type PageFeature, type PaletteEntry, type SectionTab } from '@/lib/browser/feature';
 import { useView } from '@/lib/browser/queries';
-import { showTab } from '@/lib/browser/route';
+import { routeValue, showTab } from '@/lib/browser/route';
 import { useScope } from '@/lib/browser/scope';
 import { isCoreList, LIST_KINDS, LISTS, type ListKind, tabOf } from '@/lib/protocol/lists';
 import type { Summary } from '@/lib/views/overview';
+import { wantCaretInForm } from './caret';
 
 function countOf(tab: ListKind, { counts, advertisedLists }: Summary): string | undefined {
   const others = LIST_KINDS.filter((kind) => kind !== tab && tabOf(kind) === tab);
@@ -25,6 +26,12 @@ const catalogTab = (id: ListKind): SectionTab => ({
   load: () => import('./CatalogTab'),
 });
 
+function pick(tab: string, key: string): void {
+  const isShown = routeValue('item') === key && (routeValue('tab') ?? tab) === tab && !routeValue('nth');
+  showTab(tab, key);
+  wantCaretInForm(isShown);
+}
+
 function useItems({ kind, search }: { kind: ListKind; search: string }): PaletteEntry[] {
   const { recording } = useScope();
   const { data } = useView('catalog', recording ? { recording, kind } : undefined);
@@ -33,7 +40,7 @@ function useItems({ kind, search }: { kind: ListKind; search: string }): Palette
   const entries: PaletteEntry[] = [];
   for (const { key } of data?.items ?? [])
     if (key === search || (entries.length < PALETTE_ROWS && matches(key, group)))
-      entries.push({ group, label: key, run: () => showTab(tabOf(kind), key) });
+      entries.push({ group, label: key, run: () => pick(tabOf(kind), key) });
   return entries;
 }
 

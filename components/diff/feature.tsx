@@ -1,6 +1,7 @@
 import { GitCompareArrows, Repeat2 } from 'lucide-react';
-import { lazy, type ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { Button } from '@/components/ui/Button';
+import { TypeAhead } from '@/components/ui/TypeAhead';
 import type { ServerView } from '@/lib/api/server';
 import { action, type PageFeature, type PaletteEntry } from '@/lib/browser/feature';
 import { useRoute } from '@/lib/browser/route';
@@ -35,7 +36,13 @@ function RecordingActions({ info }: { info: RecordingInfo }): ReactNode {
 
 function Overlays({ servers }: { servers: ServerView[] }): ReactNode {
   const { recording } = useReplayOffer();
-  return recording && <ReplayDialog key={recording} recording={recording} servers={servers} />;
+  return (
+    recording && (
+      <Suspense fallback={<TypeAhead onClose={() => offerReplay(undefined)} />}>
+        <ReplayDialog key={recording} recording={recording} servers={servers} />
+      </Suspense>
+    )
+  );
 }
 
 function usePalette(): PaletteEntry[] {

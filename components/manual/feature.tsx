@@ -1,4 +1,5 @@
-import { lazy, type ReactNode, useEffect } from 'react';
+import { lazy, type ReactNode, Suspense, useEffect } from 'react';
+import { TypeAhead } from '@/components/ui/TypeAhead';
 import { action, type PageFeature } from '@/lib/browser/feature';
 import { openTutorial, toggleManual } from '@/lib/browser/manual';
 import { navigate, useRoute } from '@/lib/browser/route';
@@ -20,7 +21,13 @@ function Overlays(): ReactNode {
     addEventListener('keydown', onKeyDown, true);
     return () => removeEventListener('keydown', onKeyDown, true);
   }, [scope]);
-  return topic && <ManualPanel topic={topic} />;
+  return (
+    topic && (
+      <Suspense fallback={<TypeAhead onClose={() => navigate({ manual: undefined })} />}>
+        <ManualPanel topic={topic} />
+      </Suspense>
+    )
+  );
 }
 
 export const manualFeature: PageFeature = {

@@ -8,9 +8,11 @@ import { Loading } from '@/components/ui/Loading';
 import { Notice } from '@/components/ui/Notice';
 import { useFilled } from '@/components/ui/Pane';
 import { Split } from '@/components/ui/Split';
+import { TypeAhead } from '@/components/ui/TypeAhead';
 import { useIsNarrow } from '@/components/ui/useIsNarrow';
 import { ApiError } from '@/lib/browser/api';
-import { useDialog } from '@/lib/browser/dialogs';
+import { useCode } from '@/lib/browser/code';
+import { closeDialog, useDialog } from '@/lib/browser/dialogs';
 import { FeaturesContext } from '@/lib/browser/feature';
 import { useNews } from '@/lib/browser/news';
 import { useRecordingInfo, useServers } from '@/lib/browser/queries';
@@ -23,8 +25,17 @@ import { Toasts } from './Toasts';
 import { useShortcuts } from './useShortcuts';
 import { Workspace } from './Workspace';
 
-const Palette = lazy(() => import('./Palette'));
 const ShortcutsDialog = lazy(() => import('./ShortcutsDialog'));
+
+function Palette(): ReactNode {
+  const { data, error } = useCode('palette', () => import('./Palette'));
+  if (error) throw error;
+  return data ? <data.default /> : <LoadingDialog />;
+}
+
+function LoadingDialog(): ReactNode {
+  return useDialog().open && <TypeAhead onClose={closeDialog} />;
+}
 
 function ShellDialogs(): ReactNode {
   const kind = useDialog().open?.kind;
@@ -92,12 +103,12 @@ export function Shell(): ReactNode {
           {FEATURES.map(
             ({ Overlays }, index) =>
               Overlays && (
-                <Boundary key={index}>
+                <Boundary key={index} fallback={<LoadingDialog />}>
                   <Overlays servers={servers} />
                 </Boundary>
               ),
           )}
-          <Boundary>
+          <Boundary fallback={<LoadingDialog />}>
             <ShellDialogs />
           </Boundary>
           <Toasts />

@@ -1,6 +1,7 @@
-import { lazy, type ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
+import { TypeAhead } from '@/components/ui/TypeAhead';
 import { action, type PageFeature, type PaletteEntry } from '@/lib/browser/feature';
-import { askForSuitePath, saveRange, startSuite, useSuiteOffer } from '@/lib/browser/save-to-suite';
+import { askForSuitePath, closeSuiteDialog, saveRange, startSuite, useSuiteOffer } from '@/lib/browser/save-to-suite';
 import { useScope } from '@/lib/browser/scope';
 import { showSuite, useSuites } from '@/lib/browser/suites';
 import { SuiteList } from './SuiteList';
@@ -10,7 +11,11 @@ const OpenDialog = lazy(() => import('./OpenDialog'));
 
 function Overlays(): ReactNode {
   const { offer, opening } = useSuiteOffer();
-  return offer ? <SaveDialog offer={offer} /> : opening && <OpenDialog />;
+  return (
+    <Suspense fallback={<TypeAhead onClose={closeSuiteDialog} />}>
+      {offer ? <SaveDialog offer={offer} /> : opening && <OpenDialog />}
+    </Suspense>
+  );
 }
 
 function usePalette(): PaletteEntry[] {

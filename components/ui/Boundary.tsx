@@ -3,7 +3,7 @@ import { Button } from './Button';
 import { Notice } from './Notice';
 
 /** An error and Suspense boundary, so that a pane that throws or is still loading does not blank the whole page. */
-export class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
+export class Boundary extends Component<{ children: ReactNode; fallback?: ReactNode }, { error?: Error }> {
   override state: { error?: Error } = {};
 
   static getDerivedStateFromError(error: Error): { error: Error } {
@@ -11,7 +11,7 @@ export class Boundary extends Component<{ children: ReactNode }, { error?: Error
   }
 
   override render(): ReactNode {
-    if (!this.state.error) return <Suspense>{this.props.children}</Suspense>;
+    if (!this.state.error) return <Suspense fallback={this.props.fallback}>{this.props.children}</Suspense>;
     return (
       <Notice tone="bad" className="m-2">
         <p>Loupe could not draw this pane, which is Loupe's fault: {this.state.error.message}</p>

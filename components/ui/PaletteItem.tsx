@@ -1,5 +1,6 @@
 import { Command } from 'cmdk';
 import type { ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import { closeDialog } from '@/lib/browser/dialogs';
 
 interface PaletteItemProps {
@@ -15,7 +16,8 @@ export function PaletteItem({ value, group, run, children }: PaletteItemProps): 
     <Command.Item
       value={value}
       onSelect={() => {
-        closeDialog();
+        // The dialog gives the focus back as it closes, which must not undo a move that `run` makes.
+        flushSync(closeDialog);
         run();
       }}
       className="flex h-7 cursor-pointer items-center justify-between gap-3 rounded px-2.5 aria-selected:bg-selected"

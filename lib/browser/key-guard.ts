@@ -56,9 +56,14 @@ export function guardKey(event: KeyboardEvent): void {
   typed = isStray || startsText ? { key, at, isAlone: !field && !isStray } : undefined;
 }
 
+const isIn = (target: EventTarget | null, selector: string): boolean =>
+  target instanceof Element && target.closest(selector) !== null;
+
 /** Ends the typing when the user goes elsewhere on purpose. A dialog or a question may take the focus unasked. */
-export function noteMove({ type, target }: Event): void {
-  if (type === 'focusin' && target instanceof Element && target.closest('dialog, [data-question]')) return;
+export function noteMove({ type, target, relatedTarget }: FocusEvent | PointerEvent): void {
+  const isUnasked =
+    isIn(target, 'dialog, [data-question], [data-type-ahead]') || isIn(relatedTarget, '[data-type-ahead]');
+  if (type === 'focusin' && isUnasked) return;
   typed = undefined;
 }
 
