@@ -31,13 +31,15 @@ const bodyWindow = z.object({ body: bodyRef, offset: count, limit });
 export const viewInputs = {
   /** These recordings, or the live ones, or else all. Only the first two are fetched again as recordings grow. */
   recordings: z.object({ ids: z.array(recording).optional(), live: z.literal(true).optional() }),
-  /** A window of the recordings, newest first. The sizes of live ones are not kept up to date. */
+  /** A window of the recordings, the last begun first. The sizes of live ones are not kept up to date. */
   listed: z.object({
     offset: count,
     limit,
     sources: z.array(z.enum(RECORDING_SOURCES)).optional(),
     /** Leaves out these recordings, and those of running taps. */
     without: z.array(recording).optional(),
+    /** Asks for this recording's `position` in the whole list, from 0. */
+    find: recording.optional(),
   }),
   summary: z.object({ recording }),
   overview: z.object({ recording }),
@@ -87,7 +89,7 @@ export interface ViewInputs extends CoreViewInputs {}
 
 export interface ViewOutputs {
   recordings: { recordings: RecordingInfo[]; usedBytes: number };
-  listed: { recordings: RecordingInfo[]; offset: number; total: number };
+  listed: { recordings: RecordingInfo[]; offset: number; total: number; position?: number };
   summary: Summary;
   overview: Overview;
   auth: AuthView;

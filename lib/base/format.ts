@@ -19,6 +19,14 @@ export function formatTime(at: number): string {
   return `${pad(date.getHours())}:${pad(date.getMinutes())}:${pad(date.getSeconds())}.${pad(date.getMilliseconds(), 3)}`;
 }
 
+/** Local date and time, as `2026-03-03 14:02`. */
+export function formatDate(at: number): string {
+  const date = new Date(at);
+  // An imported file may give a time that no calendar has.
+  if (Number.isNaN(+date)) return 'Invalid date';
+  return `${date.getFullYear()}-${pad(date.getMonth() + 1)}-${pad(date.getDate())} ${formatTime(at).slice(0, 5)}`;
+}
+
 export const formatCount = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 
 export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;

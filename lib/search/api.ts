@@ -14,12 +14,14 @@ export const searchInputs = {
 
 export type SearchInput = z.output<(typeof searchInputs)['search/recordings']>;
 
-/** Text in a frame, as it is stored, with what stands around it. */
+/** Text in a frame as it is stored, or in a note, with what stands around it. */
 export interface TextMatch {
   seq: number;
   before: string;
   text: string;
   after: string;
+  /** The text is in the note on this frame. */
+  isNote?: true;
 }
 
 export interface SearchHit {

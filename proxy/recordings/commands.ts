@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { getSystemErrorMap } from 'node:util';
 import type { ExportChoice } from '@/lib/api/export';
-import { formatSize, plural } from '@/lib/base/format';
+import { formatDate, formatSize, plural } from '@/lib/base/format';
 import { messageOf } from '@/lib/base/problem';
 import { FilterError } from '@/lib/filter/parse';
 import type { RecordingInfo } from '@/lib/recording/info';
@@ -16,7 +16,7 @@ import { settingsIn } from '@/proxy/core/store/documents';
 import { openHome } from '@/proxy/core/store/home';
 import { importRecordings } from '@/proxy/core/store/import';
 import { storedBytes } from '@/proxy/core/store/index-files';
-import { findRecording, listRecordings } from '@/proxy/core/store/recordings';
+import { findRecording, listByStart } from '@/proxy/core/store/recordings';
 import { Collector } from './collector';
 
 export interface ExportOptions extends Omit<ExportChoice, 'recordings'> {
@@ -103,22 +103,22 @@ export async function importFrom(path: string, { json }: { json?: boolean }): Pr
   }
 }
 
-/** A recording that matched by its content has the number of that `frame`. Its text is left to an export, which masks it. */
-type Listed = RecordingInfo & { frame?: number };
+/** A recording that matched by its content or a note has the number of that `frame`. Its text is left to an export, which masks it. */
+type Listed = RecordingInfo & { frame?: number; inNote?: true };
 
 async function matching(db: Database, home: string, words: string[]): Promise<Listed[]> {
   const { searchAll } = await import('@/proxy/search/command');
   const answer = searchAll(db, home, words.join(' '));
   if (answer.total === 0 || answer.unreadable > 0) warn(statusOf(answer));
-  return answer.hits.map(({ info, match }) => ({ ...info, frame: match?.seq }));
+  return answer.hits.map(({ info, match }) => ({ ...info, frame: match?.seq, inNote: match?.isNote }));
 }
 
 export async function showRecordings(words: string[], { json }: { json?: boolean }): Promise<void> {
   const home = openHome();
   const db = new Database(home);
-  const recordings: Listed[] = words.length > 0 ? await matching(db, home, words) : listRecordings(db);
-  const lineOf = ({ id, frames, bytes, name, frame }: Listed): string =>
-    `${id}  ${plural(frames, 'frame').padStart(16)}  ${formatSize(bytes).padStart(9)}  ${oneLine(name)}${frame ? `  (frame ${frame})` : ''}`;
+  const recordings: Listed[] = words.length > 0 ? await matching(db, home, words) : listByStart(db);
+  const lineOf = ({ id, startedAt, frames, bytes, name, frame, inNote }: Listed): string =>
+    `${id}  ${formatDate(startedAt).padEnd(16)}  ${plural(frames, 'frame').padStart(16)}  ${formatSize(bytes).padStart(9)}  ${oneLine(name)}${frame ? `  (${inNote ? 'note on ' : ''}frame ${frame})` : ''}`;
   if (json) print(JSON.stringify({ recordings, usedBytes: storedBytes(db) }));
   else if (recordings.length > 0) print(recordings.map(lineOf).join('\n'));
 }

@@ -7,7 +7,7 @@ import type { Feature } from '@/proxy/core/feature';
 function commands(): void {
   command(
     'recordings [search...]',
-    'list the recordings, newest first, or find some by name, server, date or content',
+    'list the recordings, newest traffic first, or find some by name, server, date, note or content',
     'recordings --json',
     'recordings shop yesterday timeout',
   )
@@ -17,7 +17,7 @@ function commands(): void {
   withUnmask(
     command(
       'export [recording]',
-      'write a recording to share, with secrets masked; the newest by default',
+      'write a recording to share, with secrets masked; by default, the last recorded or imported',
       'export -o run.jsonl',
       "export shop --filter 'status:error' --grain calls --mask-key email",
       'export --format har -o run.har',

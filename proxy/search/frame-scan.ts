@@ -8,7 +8,9 @@ import { bufferOf } from '@/proxy/core/threads/large';
 const BYTES_BEFORE = 32;
 const BYTES_AFTER = 120;
 
-function matchIn({ seq, bytes }: Frame, pattern: RegExp): TextMatch | undefined {
+export type NumberedText = Pick<Frame, 'seq' | 'bytes'>;
+
+function matchIn({ seq, bytes }: NumberedText, pattern: RegExp): TextMatch | undefined {
   const buffer = bufferOf(bytes);
   pattern.lastIndex = 0;
   const found = pattern.exec(buffer.toString('latin1'));
@@ -26,7 +28,7 @@ function matchIn({ seq, bytes }: Frame, pattern: RegExp): TextMatch | undefined 
   };
 }
 
-function firstMatch(frames: Frame[], pattern: RegExp): TextMatch | undefined {
+export function firstMatch(frames: NumberedText[], pattern: RegExp): TextMatch | undefined {
   for (const frame of frames) {
     const match = matchIn(frame, pattern);
     if (match) return match;

@@ -3,7 +3,9 @@ import type { SearchInput, SearchProgress, TextMatch } from '@/lib/search/api';
 import { type SearchTerm, termsOf } from '@/lib/search/terms';
 import { searchPattern } from '@/proxy/core/reader/search-pattern';
 import type { Database } from '@/proxy/core/store/database';
-import { FrameScan } from './frame-scan';
+import { fold } from './fold';
+import { FrameScan, firstMatch } from './frame-scan';
+import type { SearchableList } from './searchable';
 import type { TrigramIndex } from './trigram-index';
 import { mayHold, trigramsOf } from './trigrams';
 
@@ -11,12 +13,12 @@ import { mayHold, trigramsOf } from './trigrams';
 export type ServerNames = Record<string, string>;
 
 interface Term extends SearchTerm {
-  lower: string;
+  folded: string;
   pattern: RegExp;
   trigrams: number[];
 }
 
-/** A recording that matches if its frames hold the terms that its name, server and date do not. */
+/** A recording that matches if its frames hold the terms that its name, server, date and notes do not. */
 interface Candidate {
   recording: RecordingInfo;
   missing: Term[];
@@ -26,8 +28,8 @@ interface Candidate {
 const MIN_ID_START = 10;
 
 /**
- * One search. Recordings that match by name, server and date come first, and those that need their frames follow as
- * they are found, so the list only grows at its end. Both are newest first.
+ * One search. Recordings that match by name, server and date come first, then those that need their notes. Those that
+ * need their frames follow as they are found, so the list only grows at its end. Each group is newest first.
  */
 export class Search {
   hits: { id: string; match?: TextMatch }[] = [];
@@ -48,7 +50,7 @@ export class Search {
   ) {
     this.terms = termsOf(input.text, now).map((term) => ({
       ...term,
-      lower: term.text.toLowerCase(),
+      folded: fold(term.text),
       pattern: searchPattern(term.text),
       trigrams: trigramsOf(term.text),
     }));
@@ -62,31 +64,36 @@ export class Search {
     return { recordings, left: queue.length, share, unreadable, total: hits.length, dates };
   }
 
-  /** Starts from the top of this list of recordings, whose names and targets are in lower case. */
-  begin(all: RecordingInfo[]): void {
+  /** Starts from the top of this list. */
+  begin({ recordings: all, notes }: SearchableList): void {
     const { sources } = this.input;
     const recordings = sources ? all.filter(({ source }) => sources.includes(source)) : all;
-    const whole = this.terms.map(({ lower }) => lower).join(' ');
-    const names = new Map(Object.entries(this.serverNames).map(([id, name]) => [id, name.toLowerCase()]));
+    const whole = this.terms.map(({ folded }) => folded).join(' ');
+    const names = new Map(Object.entries(this.serverNames).map(([id, name]) => [id, fold(name)]));
     const exact: Search['hits'] = [];
     const others: Search['hits'] = [];
+    const noted: Search['hits'] = [];
     this.queue = [];
     this.allBytes = this.leftBytes = this.unreadable = 0;
     for (const recording of recordings) {
       const { id, name, target, server, startedAt, bytes } = recording;
       const serverName = names.get(server ?? '');
-      const missing = this.terms.filter(
-        ({ lower, date }) =>
+      const unnamed = this.terms.filter(
+        ({ folded, date }) =>
           !(
-            name.includes(lower) ||
-            target.includes(lower) ||
-            serverName?.includes(lower) ||
+            name.includes(folded) ||
+            target.includes(folded) ||
+            serverName?.includes(folded) ||
             date?.holds(startedAt) ||
-            (lower.length >= MIN_ID_START && id.startsWith(lower))
+            (folded.length >= MIN_ID_START && id.startsWith(folded))
           ),
       );
+      const own = notes.get(id);
+      const inNotes = own && unnamed.map(({ pattern }) => firstMatch(own, pattern));
+      const missing = inNotes ? unnamed.filter((_, index) => !inNotes[index]) : unnamed;
       this.allBytes += bytes;
-      if (missing.length === 0) (name === whole || serverName === whole ? exact : others).push({ id });
+      if (unnamed.length === 0) (name === whole || serverName === whole ? exact : others).push({ id });
+      else if (missing.length === 0 && inNotes?.[0]) noted.push({ id, match: { ...inNotes[0], isNote: true } });
       else {
         this.queue.push({ recording, missing });
         this.leftBytes += bytes;
@@ -94,7 +101,7 @@ export class Search {
     }
     // "shop timeout" is first looked for in the recordings of shop.
     this.queue.sort((a, b) => a.missing.length - b.missing.length).reverse();
-    this.hits = exact.concat(others);
+    this.hits = exact.concat(others, noted);
     this.recordings = recordings.length;
   }
 

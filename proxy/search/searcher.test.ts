@@ -218,3 +218,45 @@ test.each(['v1', 'v2'])('the recordings of a %s folder are found, before and aft
   expect(indexed()).toHaveLength(db.all('SELECT id FROM recordings').length);
   expect(found('PROTOCOLVERSION')).toEqual(before);
 });
+
+test('notes are searched as they are written, changed and removed, and rank between names and frames', () => {
+  const { add, writer, found, search, index } = newFolder();
+  add('kumquats');
+  add('a', [['one', 'timeout']]);
+  add('b', [['kumquat']]);
+  index();
+  expect(found('kumquat')).toEqual(['kumquats', 'b:1']);
+  writer.note('a', { seq: 1, bookmarked: false, text: 'The Kumquat bug' });
+  expect(found('kumquat')).toEqual(['kumquats', 'a:1', 'b:1']);
+  expect(search('kumquat').hits[1].match).toEqual({
+    seq: 1,
+    before: 'The ',
+    text: 'Kumquat',
+    after: ' bug',
+    isNote: true,
+  });
+  expect(found('kumquat timeout')).toEqual(['a:2']);
+  writer.note('a', { seq: 1, bookmarked: false, text: 'mended' });
+  expect([found('kumquat timeout'), found('mended')]).toEqual([[], ['a:1']]);
+  writer.note('a', { seq: 1, bookmarked: false, text: '' });
+  expect(found('mended')).toEqual([]);
+});
+
+test('a folder from before notes were searched notices a new note', () => {
+  const { home, db, add, writer, found } = newFolder();
+  add('a', [['one']]);
+  db.exec('DROP TRIGGER note_written; DROP TRIGGER note_deleted');
+  new Database(home);
+  expect(found('kumquat')).toEqual([]);
+  writer.note('a', { seq: 1, bookmarked: false, text: 'kumquat' });
+  expect(found('kumquat')).toEqual(['a:1']);
+});
+
+test('names, targets and servers match with or without their accents', () => {
+  const { add, found } = newFolder();
+  add('a', [], { name: 'Café' });
+  add('b', [], { target: 'node cafe\u0301.js' });
+  add('c', [], { server: 's1' });
+  add('d', [], { name: 'cafeteria' });
+  for (const text of ['cafe', 'CAFÉ']) expect(found(text, { s1: 'Le Café' })).toEqual(['a', 'd', 'c', 'b']);
+});

@@ -42,7 +42,7 @@ export class Searcher {
     const kept = this.searches.get(key);
     const search = kept?.search ?? new Search({ text, sources }, serverNames, now);
     list.refresh();
-    if (kept?.version !== list.version) search.begin(list.recordings);
+    if (kept?.version !== list.version) search.begin(list);
     this.searches.set(key, { search, version: list.version });
     if (search.progress.left > 0) this.index.load();
     search.advance(db, this.index, performance.now() + this.sliceMs);

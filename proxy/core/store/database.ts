@@ -43,6 +43,7 @@ const COUNT_CHANGE = 'UPDATE list_changes SET count = count + 1';
  */
 const DERIVED = `
   CREATE INDEX IF NOT EXISTS recordings_by_age ON recordings (created_at);
+  CREATE INDEX IF NOT EXISTS recordings_by_start ON recordings (started_at);
   CREATE INDEX IF NOT EXISTS recordings_by_server ON recordings (server, created_at);
   CREATE INDEX IF NOT EXISTS recordings_unended ON recordings (created_at) WHERE pid IS NOT NULL;
   CREATE TABLE IF NOT EXISTS list_changes AS SELECT 0 AS count;
@@ -51,8 +52,11 @@ const DERIVED = `
   CREATE TRIGGER IF NOT EXISTS recording_changed AFTER UPDATE OF name, pid, notice ON recordings
     BEGIN ${COUNT_CHANGE}; END;
   CREATE TRIGGER IF NOT EXISTS recording_deleted AFTER DELETE ON recordings
-    BEGIN ${COUNT_CHANGE}; DELETE FROM trigrams WHERE recording = old.id; END`;
-const HAS_DERIVED = "SELECT 1 FROM sqlite_schema WHERE name = 'recording_deleted'";
+    BEGIN ${COUNT_CHANGE}; DELETE FROM trigrams WHERE recording = old.id; END;
+  CREATE TRIGGER IF NOT EXISTS note_written AFTER INSERT ON notes BEGIN ${COUNT_CHANGE}; END;
+  CREATE TRIGGER IF NOT EXISTS note_deleted AFTER DELETE ON notes BEGIN ${COUNT_CHANGE}; END`;
+/** Looks for the latest addition to `DERIVED`, so that an earlier folder gains it. */
+const HAS_DERIVED = "SELECT 1 FROM sqlite_schema WHERE name = 'note_deleted'";
 
 /** SQLite's own messages. The binding gives no result code with the error of a query for many rows. */
 const DAMAGED = /^(database disk image is malformed|malformed database schema|file is not a database|no such table)/;

@@ -43,7 +43,10 @@ function infoOf([id, name, server, reach, target, source, startedAt, frames, byt
   };
 }
 
-const NEWEST_FIRST = 'ORDER BY created_at DESC, rowid DESC';
+interface Window {
+  offset: number;
+  limit: number;
+}
 
 /** An SQL condition on the table of recordings, and the values of its parameters. */
 export type Condition = [sql: string, ...values: Value[]];
@@ -60,28 +63,43 @@ export const among = (column: 'id' | 'source' | 'target', values: string[]): Con
   JSON.stringify(values),
 ];
 
-/** Those that are listed after this recording. */
+/** Those that `listRecordings` gives after this recording. */
 export const olderThan = (id: string): Condition => [
   '(created_at, rowid) < (SELECT created_at, rowid FROM recordings WHERE id = ?)',
   id,
 ];
 
+/** Those that `listByStart` gives before this recording. */
+export const begunAfter = (id: string): Condition => [
+  '(started_at, rowid) > (SELECT started_at, rowid FROM recordings WHERE id = ?)',
+  id,
+];
+
+function listBy(
+  column: 'created_at' | 'started_at',
+  db: Database,
+  [where, ...values]: Condition = EVERY,
+  { offset = 0, limit = -1 }: Partial<Window> = {},
+): RecordingInfo[] {
+  recoverJournals(db);
+  const order = `ORDER BY ${column} DESC, rowid DESC`;
+  // One row of JSON is read many times as fast as a row for each recording.
+  const sql = `SELECT json_group_array(json_array(${COLUMNS}) ${order}) AS list
+    FROM (SELECT rowid, * FROM recordings WHERE ${where} ${order} LIMIT ? OFFSET ?)`;
+  const rows: Row[] = JSON.parse(db.get<{ list: string }>(sql, ...values, limit, offset)?.list ?? '[]');
+  return rows.map(infoOf);
+}
+
 /**
  * Newest first, by when each came into this store. A folder may hold tens of thousands, so give a condition or a limit
  * unless all are wanted.
  */
-export function listRecordings(
-  db: Database,
-  [where, ...values]: Condition = EVERY,
-  { offset = 0, limit = -1 } = {},
-): RecordingInfo[] {
-  recoverJournals(db);
-  // One row of JSON is read many times as fast as a row for each recording.
-  const sql = `SELECT json_group_array(json_array(${COLUMNS}) ${NEWEST_FIRST}) AS list
-    FROM (SELECT rowid, * FROM recordings WHERE ${where} ${NEWEST_FIRST} LIMIT ? OFFSET ?)`;
-  const rows: Row[] = JSON.parse(db.get<{ list: string }>(sql, ...values, limit, offset)?.list ?? '[]');
-  return rows.map(infoOf);
-}
+export const listRecordings = (db: Database, condition?: Condition, window?: Partial<Window>): RecordingInfo[] =>
+  listBy('created_at', db, condition, window);
+
+/** Newest first, by when the traffic began. Lists that show dates use this order, which differs for an import. */
+export const listByStart = (db: Database, condition?: Condition, window?: Partial<Window>): RecordingInfo[] =>
+  listBy('started_at', db, condition, window);
 
 export const countRecordings = (db: Database, [where, ...values]: Condition): number =>
   db.get<{ count: number }>(`SELECT count(*) AS count FROM recordings WHERE ${where}`, ...values)?.count ?? 0;
@@ -93,8 +111,8 @@ export const liveRecordings = (db: Database): RecordingInfo[] =>
   listRecordings(db, ['pid IS NOT NULL']).filter(({ live }) => live);
 
 /**
- * A text that changes when any process adds, renames, ends or deletes a recording, or dies while it writes one. It does
- * not change as recordings grow.
+ * A text that changes when any process adds, renames, ends or deletes a recording, changes a note, or dies while it
+ * writes a recording. It does not change as recordings grow.
  */
 export const listVersion = (db: Database, live: RecordingInfo[]): string =>
   [db.get<{ count: number }>('SELECT count FROM list_changes')?.count, ...live.map(({ id }) => id)].join();
@@ -121,6 +139,10 @@ export const notesOf = (db: Database, id: string): Note[] =>
       id,
     )
     .map(({ seq, bookmarked, text }) => ({ seq, bookmarked: bookmarked === 1, text }));
+
+/** The notes of all recordings, without those that are only bookmarks. */
+export const writtenNotes = (db: Database): { recording: string; seq: number; text: string }[] =>
+  db.all("SELECT recording, seq, text FROM notes WHERE text != '' ORDER BY recording, seq");
 
 /** The block that holds frame `seq`. */
 export function blockAt(db: Database, id: string, seq: number): Block | undefined {
