@@ -1,8 +1,8 @@
 import { HardDrive, Search } from 'lucide-react';
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { Menu } from '@/components/ui/Menu';
 import { SidebarHeading } from '@/components/ui/SidebarHeading';
-import { VirtualRows } from '@/components/ui/VirtualRows';
+import { type VirtualHandle, VirtualRows } from '@/components/ui/VirtualRows';
 import { openDialog } from '@/lib/browser/dialogs';
 import { importRecordingFile } from '@/lib/browser/import-recording';
 import { useServers, useView } from '@/lib/browser/queries';
@@ -16,7 +16,7 @@ import { RecordingItem } from './RecordingItem';
 const MIN_ROWS = 50;
 
 /**
- * Past recordings, newest first. Those of listed servers and running taps are left out, since they have their own
+ * Past recordings, by when their traffic began, newest first. Those of listed servers and running taps are left out, since they have their own
  * entries.
  */
 export function RecordingList(): ReactNode {
@@ -28,6 +28,15 @@ export function RecordingList(): ReactNode {
   const live = useView('recordings', { live: true }).data?.recordings;
   const current = useRoute('recording');
   const picker = useRef<HTMLInputElement>(null);
+  const list = useRef<VirtualHandle>(null);
+  const position = useView('listed', current ? { offset: 0, limit: 1, without, find: current } : undefined).data
+    ?.position;
+  const isListed = data !== undefined && position !== undefined;
+  // Only opening a recording scrolls to it. A row that was just clicked stays under the pointer.
+  useEffect(() => {
+    if (isListed && !document.activeElement?.matches('li > [aria-current=true]'))
+      list.current?.reveal(position, 'middle');
+  }, [current, isListed]);
   return (
     <section aria-label="Recordings" className="flex min-h-32 flex-1 flex-col">
       <SidebarHeading
@@ -81,6 +90,7 @@ export function RecordingList(): ReactNode {
         offset={data?.offset ?? 0}
         step={10}
         onWindow={setWindow}
+        handle={list}
       >
         <ul>
           {data?.recordings.map((info) => (

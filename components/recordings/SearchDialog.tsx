@@ -1,5 +1,6 @@
 import { SearchX } from 'lucide-react';
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import { Button, IconButton } from '@/components/ui/Button';
 import { Dialog } from '@/components/ui/Dialog';
 import { Empty } from '@/components/ui/Empty';
 import { Loading } from '@/components/ui/Loading';
@@ -7,10 +8,12 @@ import { Progress } from '@/components/ui/Progress';
 import { Revealed } from '@/components/ui/Revealed';
 import { KEY_STEPS, type VirtualHandle, VirtualRows } from '@/components/ui/VirtualRows';
 import { formatSize, plural } from '@/lib/base/format';
+import type { RecordingInfo } from '@/lib/recording/info';
 import type { SearchHit } from '@/lib/search/api';
 import { MAX_SEARCH_LENGTH } from '@/lib/search/limits';
 import { statusOf } from '@/lib/search/status';
 import type { Window } from '@/lib/views/tree';
+import { CHANGES, type RecordingChange } from './changes';
 import { fullDate, iconOf } from './facts';
 import { MatchedText, showHit, useHits } from './hits';
 import { closeSearch, useRecordingSearch } from './open-search';
@@ -22,7 +25,7 @@ function HitRow({ hit: { info, serverName, match }, ...rest }: { hit: SearchHit 
   const Icon = iconOf(info);
   return (
     // biome-ignore lint/a11y/useFocusableInteractive: the focus stays in the search box
-    <div role="option" className="h-11 cursor-pointer px-4 py-1 hover:bg-hover aria-selected:bg-selected" {...rest}>
+    <div role="option" className="h-11 min-w-0 flex-1 cursor-pointer px-4 py-1" {...rest}>
       <div className="flex items-center gap-2 whitespace-nowrap">
         <Icon size={12} className={`shrink-0 ${info.live ? 'text-ok' : 'text-muted'}`} aria-hidden />
         <span className="max-w-1/2 shrink-0 truncate font-medium">
@@ -39,7 +42,9 @@ function HitRow({ hit: { info, serverName, match }, ...rest }: { hit: SearchHit 
       <div className="truncate pl-5 text-muted">
         {match ? (
           <>
-            <span className="pr-2 text-xs">Frame {match.seq}</span>
+            <span className="pr-2 text-xs">
+              {match.isNote ? 'Note on frame' : 'Frame'} {match.seq}
+            </span>
             <MatchedText {...match} />
           </>
         ) : (
@@ -59,8 +64,9 @@ export default function SearchDialog(): ReactNode {
   const [window, setWindow] = useState(TOP);
   /** With an id, the selection stays on its recording when others arrive above it. */
   const [selected, setSelected] = useState<{ index: number; id?: string }>({ index: 0 });
-  /** Enter was pressed before the selected row was fetched. */
+  /** Enter was pressed before the selected row was found or fetched. */
   const [isEntered, setEntered] = useState(false);
+  const [changing, setChanging] = useState<RecordingChange & { info: RecordingInfo }>();
   const { data, error, isPlaceholderData } = useHits({ text, sources: choice?.sources, ...window });
   const { hits = [], offset = 0, total = 0 } = data ?? {};
   const isCurrent = data?.text === text;
@@ -75,7 +81,7 @@ export default function SearchDialog(): ReactNode {
   }
 
   useEffect(() => {
-    if (!isEntered || isPlaceholderData || !data) return;
+    if (!isEntered || isPlaceholderData || !data || (!current && data.left > 0)) return;
     setEntered(false);
     if (current) choose(current);
   });
@@ -114,7 +120,7 @@ export default function SearchDialog(): ReactNode {
           icon={SearchX}
           title={data.unreadable > 0 ? 'Nothing matches in what could be read' : 'No recording matches'}
         >
-          <p>Every word must be in a recording’s name, server, date or frames.</p>
+          <p>Every word must be in a recording’s name, server, date, notes or frames.</p>
         </Empty>
       );
     return (
@@ -134,15 +140,30 @@ export default function SearchDialog(): ReactNode {
         onMouseDown={(event) => event.target !== event.currentTarget && event.preventDefault()}
       >
         {hits.map((hit, row) => (
-          <HitRow
-            key={hit.info.id}
-            id={`${id}-${offset + row}`}
-            hit={hit}
-            aria-selected={offset + row === index}
-            aria-posinset={offset + row + 1}
-            aria-setsize={total}
-            onClick={() => choose(hit)}
-          />
+          <div key={hit.info.id} className="flex hover:bg-hover has-aria-selected:bg-selected">
+            <HitRow
+              id={`${id}-${offset + row}`}
+              hit={hit}
+              aria-selected={offset + row === index}
+              aria-posinset={offset + row + 1}
+              aria-setsize={total}
+              onClick={() => choose(hit)}
+            />
+            {/* A list box may hold only options, so keys and screen readers use the buttons in the footer. */}
+            {!choice && (
+              <span aria-hidden className="flex items-center pr-2">
+                {CHANGES.map((change) => (
+                  <IconButton
+                    key={change.label}
+                    icon={change.icon}
+                    label={change.label}
+                    tabIndex={-1}
+                    onClick={() => setChanging({ ...change, info: hit.info })}
+                  />
+                ))}
+              </span>
+            )}
+          </div>
         ))}
       </VirtualRows>
     );
@@ -177,7 +198,20 @@ export default function SearchDialog(): ReactNode {
         ) : (
           <span>↑ ↓ to move · Ctrl/⌘+↓ for the last · Enter to {choice ? 'choose' : 'open'}</span>
         )}
+        {!choice &&
+          CHANGES.map((change) => (
+            <Button
+              key={change.label}
+              look="quiet"
+              title="The selected recording"
+              disabled={!current}
+              onClick={() => current && setChanging({ ...change, info: current.info })}
+            >
+              {change.label}
+            </Button>
+          ))}
       </footer>
+      {changing && <changing.Dialog info={changing.info} onClose={() => setChanging(undefined)} />}
     </Dialog>
   );
 }

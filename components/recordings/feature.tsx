@@ -1,5 +1,6 @@
 import { lazy, type ReactNode } from 'react';
 import { Notice } from '@/components/ui/Notice';
+import { TypeAhead } from '@/components/ui/TypeAhead';
 import { useCode } from '@/lib/browser/code';
 import { openDialog, useDialog } from '@/lib/browser/dialogs';
 import { exportWhole } from '@/lib/browser/export';
@@ -7,8 +8,9 @@ import { action, type PageFeature, type PaletteEntry } from '@/lib/browser/featu
 import { useServers } from '@/lib/browser/queries';
 import { useScope } from '@/lib/browser/scope';
 import { attempt } from '@/lib/browser/toasts';
-import { openSearch, useRecordingSearch } from './open-search';
+import { closeSearch, openSearch, useRecordingSearch } from './open-search';
 import { RecordingList } from './RecordingList';
+import { RecordingMenu } from './RecordingMenu';
 
 const StorageDialog = lazy(() => import('./StorageDialog'));
 
@@ -31,7 +33,7 @@ function Notices(): ReactNode {
 function Search(): ReactNode {
   const { data, error } = useCode('recording-search', () => import('./SearchDialog'));
   if (error) throw error;
-  return data && <data.default />;
+  return data ? <data.default /> : <TypeAhead onClose={closeSearch} />;
 }
 
 function Overlays(): ReactNode {
@@ -56,6 +58,7 @@ function usePalette(): PaletteEntry[] {
 
 export const recordingsFeature: PageFeature = {
   SidebarSection: RecordingList,
+  RecordingActions: RecordingMenu,
   Notices,
   Overlays,
   usePalette,

@@ -116,6 +116,53 @@ test('the command finds recordings as the page does', async () => {
   expect(await run('no-such-text')).toMatchObject({ code: 0, stdout: '', stderr: 'No match in 2,001 recordings.\n' });
 });
 
+test('a found recording is shown in the sidebar, and is renamed from its header and from the results', async ({
+  page,
+}) => {
+  await openConnected(page, loupe);
+  await openSearch(page);
+  await box(page).fill(receiptOf(900));
+  await page.keyboard.press('Enter');
+  const row = sidebar(page).locator('[aria-current=true]');
+  await expect(row).toBeInViewport();
+  await choose(page, 'More for this recording', 'Rename…');
+  await page.keyboard.type('the bug\n');
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('the bug');
+  await expect(row).toContainText('the bug');
+  await openSearch(page);
+  await expect(hits(page)).toHaveText([/the bug/]);
+  await page.getByRole('listbox', { name: 'Recordings found' }).getByTitle('Rename…').click();
+  await page.keyboard.type('mended\n');
+  await expect(hits(page)).toHaveText([/mended/]);
+});
+
+test('an import is listed at the date of its traffic, and is deleted from its header or from the results', async ({
+  page,
+}) => {
+  const header = { format: 'mcp-loupe-recording', version: 1 };
+  for (const days of [1, 2])
+    await loupe.api('/api/recordings/import', {
+      ...header,
+      name: `antique ${days}`,
+      startedAt: oldestAt - days * 86_400_000,
+    });
+  await openConnected(page, loupe);
+  await openSearch(page);
+  await box(page).fill('antique');
+  await expect(hits(page)).toHaveText([/antique 1/, /antique 2/]);
+  await page.keyboard.press('Enter');
+  await expect(sidebar(page).getByRole('listitem').last()).toContainText('antique 2');
+  const confirm = page.getByRole('button', { name: 'Delete', exact: true });
+  await choose(page, 'More for this recording', 'Delete…');
+  await page.getByRole('dialog').locator(confirm).click();
+  await expect(page).not.toHaveURL(/recording=/);
+  await openSearch(page);
+  await expect(hits(page)).toHaveText([/antique 2/]);
+  await page.getByRole('button', { name: 'Delete…' }).click();
+  await page.getByRole('dialog').locator(confirm).click();
+  await expect(status(page)).toHaveText('No match in 2,001 recordings.');
+});
+
 test('pruning counts all that will go, and a search then no longer finds them', async ({ page }) => {
   await openConnected(page, loupe);
   await choose(page, 'More for recordings', 'Storage and masking');
