@@ -143,7 +143,7 @@ test('the keyboard reaches a tool and runs it, and Back returns', async ({ page,
   await screen.pick('get_order');
   await page.keyboard.press('ControlOrMeta+k');
   await page.getByRole('combobox', { name: 'Go to' }).fill('whoami');
-  await expect(page.getByRole('dialog').getByRole('option')).toHaveText(['whoamitool']);
+  await expect(page.getByRole('dialog').getByRole('option', { selected: true })).toHaveText(['whoamitool']);
   await page.keyboard.press('Enter');
   await expect(page.getByRole('heading', { name: 'whoami' })).toBeVisible();
   await page.goBack();

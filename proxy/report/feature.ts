@@ -14,7 +14,7 @@ function commands(): void {
   withUnmask(
     command(
       'report [recording]',
-      "write a bug report in Markdown on a recording's latest failure; the newest by default",
+      "write a bug report in Markdown on a recording's latest failure; the last recorded or imported by default",
       'report -o bug.md',
       'report run.jsonl --frame 12',
     ),
