@@ -81,5 +81,5 @@ export const ALLOWED_IMPORTS = {
   'components/shell': [...PAGE_CORE, 'components/features.ts', 'components/servers', 'components/traffic'],
   'components/*': [...PAGE_CORE, 'components/catalog', 'components/servers', 'lib/{feature}'],
   components: page(),
-  app: ['components/shell'],
+  pages: ['components', 'components/shell'],
 };

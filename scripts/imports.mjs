@@ -12,7 +12,7 @@ const IMPORT = /(?:from |import[ (])'((?:@\/|\.)[^']*)'/g;
  * @returns {Graph}
  */
 export function importGraph(root) {
-  const files = new Set(['app', 'components', 'lib', 'proxy'].flatMap((path) => sourceFiles(root, path)));
+  const files = new Set(['components', 'lib', 'pages', 'proxy'].flatMap((path) => sourceFiles(root, path)));
   /** @param {string} file */
   const importsOf = (file) =>
     [...readFileSync(join(root, file), 'utf8').matchAll(IMPORT)].flatMap(([, name]) => {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { sourceFiles } from './sources.mjs';
 
-const SHIPPED = ['app', 'components', 'lib', 'proxy'];
+const SHIPPED = ['components', 'lib', 'pages', 'proxy'];
 const IMPORT = /(?:from|import)[ (]['"]((?:@[\w.-]+\/)?\w[\w.-]*)['"/]/g;
 const NOTICE = /^(licen[cs]e|copying|notice|thirdpartynotices)/i;
 

@@ -44,7 +44,7 @@ export const targets = {
     make: buildProxy,
   },
   page: {
-    sources: ['app', 'components', 'public', 'next.config.js', 'postcss.config.js', ...shared],
+    sources: ['pages', 'components', 'public', 'next.config.js', 'postcss.config.js', ...shared],
     output: 'out',
     make: buildPage,
   },

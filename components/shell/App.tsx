@@ -1,5 +1,5 @@
 import { QueryClientProvider } from '@tanstack/react-query';
-import { type ReactNode, useSyncExternalStore } from 'react';
+import { type ReactNode, useEffect, useSyncExternalStore } from 'react';
 import { Boundary } from '@/components/ui/Boundary';
 import { takeToken } from '@/lib/browser/api';
 import { guardClick } from '@/lib/browser/click-guard';
@@ -23,15 +23,17 @@ if (typeof window !== 'undefined') {
 const never = () => (): void => {};
 
 /** Renders only in the browser, where the token and the URL are. */
-export function App(): ReactNode {
+export function App({ isReady }: { isReady: boolean }): ReactNode {
   const inBrowser = useSyncExternalStore(
     never,
     () => true,
     () => false,
   );
+  // Next's router writes the URL that it found once more before it is ready, token and all.
+  useEffect(() => void (isReady && takeToken()), [isReady]);
   return (
     <QueryClientProvider client={queryClient}>
-      <Boundary>{inBrowser && <Shell />}</Boundary>
+      <Boundary>{inBrowser && isReady && <Shell />}</Boundary>
     </QueryClientProvider>
   );
 }

@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from 'react';
 
-/** The same width as the `narrow:` variant in app/globals.css. */
+/** The same width as the `narrow:` variant in components/globals.css. */
 const NARROW = '(width < 960px)';
 
 function subscribe(listener: () => void): () => void {

@@ -72,8 +72,7 @@ export function navigate(change: Route, { replace = false } = {}): void {
   }
   const search = params.size > 0 ? `?${params}` : '';
   if (search === location.search) return;
-  // Passing the current state on keeps Next's router from handling this navigation.
-  history[replace ? 'replaceState' : 'pushState'](history.state, '', location.pathname + search);
+  history[replace ? 'replaceState' : 'pushState'](null, '', location.pathname + search);
   notify();
 }
 

@@ -8,7 +8,7 @@ import { Hono } from 'hono';
 const ROOT = fileURLToPath(new URL('../out', import.meta.url));
 
 function policyFor(html: string): string {
-  // Next's export starts itself with inline scripts, which are allowed one by one.
+  // Next's export has inline scripts, which are allowed one by one.
   const hashes = [...html.matchAll(/<script(?![^>]*\ssrc=)[^>]*>(.*?)<\/script>/gs)].map(
     ([, script = '']) => `'sha256-${createHash('sha256').update(script).digest('base64')}'`,
   );
