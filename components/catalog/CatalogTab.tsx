@@ -27,9 +27,9 @@ export default function CatalogTab({ recording, tab: id, summary }: TabProps): R
     [tab, data, companion, second],
   );
   const OwnPane = useContext(FeaturesContext).find(({ itemPanes }) => itemPanes?.[tab])?.itemPanes?.[tab];
-  // Forms and results load while the server is being listed, so the first screen does without them.
-  const panes = useCode('item panes', () => import('./panes'));
   const key = useRoute('item');
+  // Forms and results load after the list, unless a link names an item.
+  const panes = useCode('item panes', key !== undefined || entries.length > 0 ? () => import('./panes') : undefined);
   const nth = Number(useRoute('nth') ?? 1);
   useEffect(() => restorePanes('traffic', 'message'), [key]);
   if (!data) return <Loading error={error} />;

@@ -33,7 +33,7 @@ const select = ({ key, nth }: Pick<Entry, 'key' | 'nth'>, replace = false): void
 export function ItemList({ tab, entries, selected, catalogs, advertised }: ItemListProps): ReactNode {
   const { server } = useScope();
   const connected = useConnected();
-  const marksOf = useItemMarks(tab);
+  const marksOf = useItemMarks(tab, entries.length > 0);
   const [search, setSearch] = useState('');
   const [{ offset, limit }, setWindow] = useState(FIRST_WINDOW);
   const handle = useRef<VirtualHandle>(null);

@@ -10,8 +10,9 @@ export const TOKENS_HINT =
   "An estimate of what this tool's definition costs in a model's context, at four bytes a token";
 
 /** Returns a function that renders the end of a catalog row: its worst severity and, for a tool, its token cost. */
-export function useItemMarks(tab: ListKind): (entry: Entry) => ReactNode {
-  const { recording } = useScope();
+export function useItemMarks(tab: ListKind, hasItems: boolean): (entry: Entry) => ReactNode {
+  const scope = useScope();
+  const recording = hasItems ? scope.recording : undefined;
   const own = useView('marks', recording ? { recording, kind: tab } : undefined).data;
   const companion = companionOf(tab);
   const second = useView('marks', recording && companion ? { recording, kind: companion } : undefined).data;

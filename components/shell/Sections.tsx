@@ -43,6 +43,7 @@ export function Sections({ recording, target, summary, error }: SectionsProps): 
   const isUnlisted = summary !== undefined && Object.keys(summary.counts).length === 0;
   // With no lists to show, one tab with the failure takes the place of theirs.
   const failure = isUnlisted && server?.status !== 'connected' ? server?.problem : undefined;
+  const isOpening = (server?.status === 'connecting' || server?.status === 'connected') && (!summary || isUnlisted);
   const showsFailure = failure && isList(tab.id);
   const own = tabsFor(server ? server.url : target, summary).map(({ id, title, Count }) => ({
     id,
@@ -65,7 +66,7 @@ export function Sections({ recording, target, summary, error }: SectionsProps): 
         <Tabs label="Sections" tabs={tabs} value={tab.id} onChange={(next) => showTab(next)} />
         {server && <ServerTools server={server} summary={summary} />}
       </div>
-      <WithTraffic id="workspace">
+      <WithTraffic id="workspace" waits={isOpening}>
         <Boundary key={`${tab.id} ${recording}`}>
           {showsFailure && server ? (
             <FailedConnection server={server} problem={failure} />

@@ -24,6 +24,8 @@ interface WithTrafficProps {
   id: string;
   /** Shows every server's traffic, whatever the URL says. */
   together?: boolean;
+  /** The screen's own content has yet to come, and goes first. */
+  waits?: boolean;
   children: ReactNode;
 }
 
@@ -47,7 +49,7 @@ function useUncover(isCovered: boolean, row: string | undefined): void {
  * A screen with the traffic below it. An open message gets a column as tall as both or, in a narrow window, covers the
  * screen. Either way the row that was clicked stays under the pointer.
  */
-export function WithTraffic({ id, together, children }: WithTrafficProps): ReactNode {
+export function WithTraffic({ id, together, waits, children }: WithTrafficProps): ReactNode {
   const isNarrow = useIsNarrow();
   const key = useRoute('row');
   const row = readRowKey(key);
@@ -93,7 +95,7 @@ export function WithTraffic({ id, together, children }: WithTrafficProps): React
                 className={`flex min-h-0 flex-1 flex-col ${listFills && row ? 'mr-[40%] narrow:mr-0 narrow:mb-[60vh]' : ''}`}
               >
                 <Boundary>
-                  <AfterPaint>
+                  <AfterPaint waits={waits}>
                     <TrafficPane together={together} onCompose={setComposing} onFold={() => fold(true)} />
                   </AfterPaint>
                 </Boundary>

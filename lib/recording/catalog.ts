@@ -74,8 +74,16 @@ export function cacheHintOf(result: JsonNode): CacheHint | undefined {
 }
 
 function hashOf(bytes: Uint8Array): number {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < bytes.length; at++) hash = Math.imul(hash ^ (bytes[at] as number), 0x01000193);
+  const { length } = bytes;
+  const words = new DataView(bytes.buffer, bytes.byteOffset, length);
+  let hash = length;
+  for (let at = 0; at < length; ) {
+    const isWord = at + 4 <= length;
+    hash = Math.imul(hash ^ (isWord ? words.getInt32(at, true) : words.getUint8(at)), 0x5bd1e995);
+    // Multiplying carries a change only upwards, where a later one could undo it.
+    hash ^= hash >>> 15;
+    at += isWord ? 4 : 1;
+  }
   return hash;
 }
 
@@ -127,7 +135,10 @@ export class Catalog {
     const cursor = nextCursorOf(result);
     const isRepeat = listing.cursors.has(cursor);
     listing.cursors.add(cursor);
-    for (const node of list?.items ?? []) {
+    const starts = list?.findItemStarts() ?? [];
+    // Each item's nodes are dropped before the next is read, so that the collector has none to copy.
+    for (let index = 0; list && index < starts.length; index++) {
+      const node = list.itemAt(starts[index] as number, index);
       const key = node.get(keyMember)?.string ?? `(item ${listing.items.length + 1})`;
       // A server that ignores the cursor sends the same items again, which makes them no duplicates.
       if (isRepeat && listing.hashes.has(key)) continue;

@@ -17,18 +17,16 @@ const SAMPLE = 200;
 const CELL_CHARS = 300;
 const MAX_COLUMNS = 40;
 
-const itemStarts = new WeakMap<JsonNode, number[]>();
+const itemStarts = new WeakMap<JsonNode, Uint32Array>();
 
-function startsOf(node: JsonNode): number[] {
+function startsOf(node: JsonNode): Uint32Array {
   const starts = itemStarts.get(node) ?? node.findItemStarts();
   itemStarts.set(node, starts);
   return starts;
 }
 
 const itemsOf = (node: JsonNode, from: number, count: number): JsonNode[] =>
-  startsOf(node)
-    .slice(from, from + count)
-    .map((start, index) => node.itemAt(start, from + index));
+  Array.from(startsOf(node).subarray(from, from + count), (start, index) => node.itemAt(start, from + index));
 
 function isRows(node: JsonNode): boolean {
   if (node.type !== 'array') return false;

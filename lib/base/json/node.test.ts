@@ -49,6 +49,35 @@ test('members after a large value are found', () => {
   expect([node.at([0, 1, 0]).text, node.get('c').number]).toEqual(['1', 2]);
 });
 
+test('what the scan of a long text notes leads to the same values as JSON.parse', () => {
+  const repeated = (value) =>
+    fc.tuple(value, fc.constantFrom(1, 40, 1100)).map(([item, count]) => Array(count).fill(item));
+  const inner = repeated(fc.jsonValue({ maxDepth: 1 }));
+  const nested = fc.tuple(inner, fc.nat(5)).map(([items, depth]) =>
+    Array(depth)
+      .fill()
+      .reduce((held, _, level) => (level % 2 ? [0, held, [1]] : { held }), items),
+  );
+  const rebuilt = (node) =>
+    node.type === 'array'
+      ? Array.from(node.findItemStarts(), (start, index) => rebuilt(node.itemAt(start, index)))
+      : node.type === 'object'
+        ? Object.fromEntries(node.members.map((member) => [member.key, rebuilt(member)]))
+        : JSON.parse(node.text);
+  fc.assert(
+    fc.property(fc.array(nested, { maxLength: 3 }), fc.constantFrom('', ' '), (values, space) => {
+      const value = ['x'.repeat(20_000), ...values];
+      expect(JSON.stringify(rebuilt(parseJson(JSON.stringify(value, null, space))))).toBe(JSON.stringify(value));
+    }),
+    { ...seeded, numRuns: 60 },
+  );
+});
+
+test('an array with more items than the scan notes is whole, and so is the next', () => {
+  const node = parseJson(JSON.stringify([Array(1_000_100).fill(1), Array(2000).fill(2)]));
+  expect(node.items.map((items) => items.findItemStarts().length)).toEqual([1_000_100, 2000]);
+});
+
 test('a path can enter JSON held in a string', () => {
   const node = parseJson(JSON.stringify({ text: '\n{"a":[4.0]}' })).at([0, INTO_TEXT, 0, 0]);
   expect([node.text, node.path, jsonPathOf(node.steps)]).toEqual(['4.0', [0, INTO_TEXT, 0, 0], '$.a[0]']);

@@ -2,6 +2,7 @@ import {
   asUint8Array,
   BACKSLASH,
   CLOSE,
+  type ItemStarts,
   type Jumps,
   OPEN_ARRAY,
   OPEN_OBJECT,
@@ -35,6 +36,7 @@ const indexes = new WeakMap<JsonNode, Map<string | undefined, JsonNode>>();
 interface Source {
   bytes: Uint8Array;
   jumps?: Jumps;
+  itemStarts?: ItemStarts;
 }
 
 function skipString(bytes: Uint8Array, start: number): number {
@@ -178,14 +180,16 @@ export class JsonNode {
   }
 
   /** Where each element begins, if this is an array. With `itemAt`, a long one is read without a node for each. */
-  findItemStarts(): number[] {
+  findItemStarts(): Uint32Array {
+    const known = this.source.itemStarts?.get(this.start);
+    if (known) return known;
     const starts: number[] = [];
     const { bytes } = this.source;
     for (let at = skipSpace(bytes, this.start + 1); bytes[this.start] === OPEN_ARRAY && at < this.end - 1; ) {
       starts.push(at);
       at = skipSpace(bytes, skipSpace(bytes, skipValue(this.source, at)) + 1);
     }
-    return starts;
+    return new Uint32Array(starts);
   }
 
   itemAt(start: number, index: number): JsonNode {
@@ -246,7 +250,7 @@ export function readJson(given: Uint8Array, scan: Scan = scanJson(given)): JsonN
   const bytes = asUint8Array(given);
   let end = bytes.length;
   while ((bytes[end - 1] as number) <= 32) end--;
-  return new JsonNode({ bytes, jumps: scan.jumps }, skipSpace(bytes, 0), end);
+  return new JsonNode({ bytes, jumps: scan.jumps, itemStarts: scan.itemStarts }, skipSpace(bytes, 0), end);
 }
 
 export class JsonSyntaxError extends Error {

@@ -2,9 +2,19 @@ import { MAX_JSON_DEPTH } from '@/lib/base/limits';
 
 /** Maps the start offset of each large value to its end offset, so that readers can skip it without scanning. */
 export type Jumps = Map<number, number>;
-export type Scan = { ok: true; jumps?: Jumps } | { ok: false; offset: number; reason: string; isTooDeep?: true };
+/** Maps the start offset of each long array to those of its items. */
+export type ItemStarts = Map<number, Uint32Array>;
+export type Scan =
+  | { ok: true; jumps?: Jumps; itemStarts?: ItemStarts }
+  | { ok: false; offset: number; reason: string; isTooDeep?: true };
 
 const JUMP_BYTES = 16 * 1024;
+/** Down to this depth, a long text has jumps for smaller values too, and item starts. A result's rows are this deep. */
+const SHALLOW = 4;
+const SHALLOW_JUMP_BYTES = 256;
+const SHALLOW_JUMPS_PER_LEVEL = 16 * 1024;
+const LONG_ARRAY = 1000;
+const MAX_ITEM_STARTS = 1_000_000;
 const LITERALS: Record<number, string> = { 116: 'true', 102: 'false', 110: 'null' };
 
 const tableOf = (characters: string): Uint8Array =>
@@ -86,7 +96,12 @@ function fault(bytes: Uint8Array, offset: number, expected: string): Scan {
 export function scanJson(given: Uint8Array, maxDepth = MAX_JSON_DEPTH): Scan {
   const bytes = asUint8Array(given);
   const open: number[] = [];
-  let jumps: Jumps | undefined;
+  const jumps: Jumps | undefined = bytes.length >= JUMP_BYTES ? new Map() : undefined;
+  const leastJump = Math.max(SHALLOW_JUMP_BYTES, (bytes.length / SHALLOW_JUMPS_PER_LEVEL) | 0);
+  const itemStarts: ItemStarts | undefined = jumps && new Map();
+  /** Of the arrays that are open, by depth. */
+  const starts: number[][] = [];
+  let startsLeft = jumps ? MAX_ITEM_STARTS : 0;
   let at = 0;
   let inObject = false;
   for (;;) {
@@ -97,6 +112,9 @@ export function scanJson(given: Uint8Array, maxDepth = MAX_JSON_DEPTH): Scan {
       at = skipSpace(bytes, end);
       if (bytes[at] !== 58) return fault(bytes, at, 'a colon');
       at = skipSpace(bytes, at + 1);
+    } else if (startsLeft > 0 && open.length <= SHALLOW) {
+      starts[open.length]?.push(at);
+      startsLeft--;
     }
     let start = at;
     const byte = bytes[at] ?? 0;
@@ -113,6 +131,7 @@ export function scanJson(given: Uint8Array, maxDepth = MAX_JSON_DEPTH): Scan {
       if (bytes[at] !== byte + CLOSE) {
         open.push(start);
         inObject = byte === OPEN_OBJECT;
+        if (startsLeft > 0 && !inObject && open.length <= SHALLOW) starts[open.length] = [];
         continue;
       }
       at++;
@@ -125,18 +144,18 @@ export function scanJson(given: Uint8Array, maxDepth = MAX_JSON_DEPTH): Scan {
       if (at < 0) return fault(bytes, ~at, ~at === start ? 'a value' : 'a digit');
     }
     for (;;) {
-      if (at - start >= JUMP_BYTES) {
-        jumps ??= new Map();
-        jumps.set(start, at);
-      }
+      if (at - start >= leastJump && (at - start >= JUMP_BYTES || open.length <= SHALLOW)) jumps?.set(start, at);
       at = skipSpace(bytes, at);
-      if (open.length === 0) return at === bytes.length ? { ok: true, jumps } : fault(bytes, at, 'nothing more');
+      if (open.length === 0)
+        return at === bytes.length ? { ok: true, jumps, itemStarts } : fault(bytes, at, 'nothing more');
       start = open[open.length - 1] as number;
       inObject = bytes[start] === OPEN_OBJECT;
       if (bytes[at++] === 44) break;
       if (bytes[at - 1] !== (bytes[start] as number) + CLOSE) {
         return fault(bytes, at - 1, inObject ? 'a comma or }' : 'a comma or ]');
       }
+      const items = startsLeft > 0 && !inObject ? starts[open.length] : undefined;
+      if (items && items.length >= LONG_ARRAY) itemStarts?.set(start, new Uint32Array(items));
       open.pop();
     }
   }

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { JsonNode } from '@/lib/base/json/node';
+import { scanJson } from '@/lib/base/json/scan';
 import { decode } from '@/lib/base/json/utf8';
 import { TOO_DEEP } from '@/lib/base/limits';
 import { type Problem, problemOf } from '@/lib/base/problem';
@@ -10,7 +11,7 @@ import { Exchanges } from '@/lib/recording/exchanges';
 import type { Direction, Origin, SseFields } from '@/lib/recording/frame';
 import type { Lifecycle } from '@/lib/recording/lifecycle';
 import { type Recording, recordEvent } from '@/proxy/core/store/recorder';
-import { LARGE_BYTES, scanLarge } from '@/proxy/core/threads/large';
+import { LARGE_BYTES, MIDDLING_BYTES, scanLarge } from '@/proxy/core/threads/large';
 import { ActiveTimer } from '@/proxy/core/transports/active-timer';
 import type { Credentials, Transport, Wire } from '@/proxy/core/transports/transport';
 import { SpreadReply, unseparatedReplies } from './misframed';
@@ -162,8 +163,8 @@ export class Peer implements Wire {
       bytes,
     });
     if (!this.wantsLogs() && isPlainLog(bytes)) return;
-    if (bytes.length < LARGE_BYTES && !this.queue) this.dispatch(readMessages(bytes), bytes, seq, cause);
-    else this.dispatchInTurn(bytes, seq, cause);
+    if (bytes.length >= LARGE_BYTES || this.queue) this.dispatchInTurn(bytes, seq, cause);
+    else this.dispatchAtOnce(bytes, seq, cause);
   }
 
   record(
@@ -262,6 +263,12 @@ export class Peer implements Wire {
       const scan = isLarge ? ((await early) ?? (await scanLarge(bytes))) : undefined;
       this.dispatch(readMessages(bytes, scan), bytes, seq, cause);
     });
+  }
+
+  private dispatchAtOnce(bytes: Uint8Array, seq: number, cause: number | undefined): void {
+    const scan = scanJson(bytes);
+    if (bytes.length >= MIDDLING_BYTES) this.recording.scanned?.(seq, scan);
+    this.dispatch(readMessages(bytes, scan), bytes, seq, cause);
   }
 
   private dispatch(reading: Reading, bytes: Uint8Array, seq: number, cause: number | undefined): void {

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { WebSocketServer } from 'ws';
 import { NEWS_PROTOCOL, type News } from '@/lib/api/server';
+import type { Midway } from '@/proxy/core/reader/midway';
 
 const FRAME_MS = 16;
 const LATER_MS = 400;
@@ -11,7 +12,7 @@ export class NewsSocket {
   private sockets?: WebSocketServer;
   private held?: News;
   /** What `tellLater` was given. */
-  private later?: { news: News; timer: NodeJS.Timeout };
+  private later?: { news: News; timer: NodeJS.Timeout; midway: Midway };
   private resting?: NodeJS.Timeout;
   /** Two notices may go out in one animation frame, so that a quick call's answer does not wait for the next frame. */
   private sentThisFrame = 0;
@@ -33,14 +34,14 @@ export class NewsSocket {
   }
 
   /** For frames that need not be painted at once. They go with the next notice, or after a moment. */
-  tellLater(frames: News['frames']): void {
-    this.later ??= { news: {}, timer: setTimeout(() => this.tell({}), LATER_MS).unref() };
+  tellLater(frames: News['frames'], midway: Midway): void {
+    this.later ??= { news: {}, timer: setTimeout(() => this.tell({}), LATER_MS).unref(), midway };
     this.later.news.frames = { ...this.later.news.frames, ...frames };
   }
 
-  /** For a flag that a poll raises. It waits for the frames that are held back, if there are any. */
-  tellWithFrames(flag: News): void {
-    if (this.later) Object.assign(this.later.news, flag);
+  /** The flag waits for the frames that are held back, if there are any, and if they are of the kind `only`. */
+  tellWithFrames(flag: News, only?: Midway): void {
+    if (this.later && (!only || only === this.later.midway)) Object.assign(this.later.news, flag);
     else this.tell(flag);
   }
 

@@ -23,7 +23,7 @@ export interface Services {
 export function servicesIn(home: string): Services {
   const store = new Store(home);
   const news = new NewsSocket();
-  const registry = new Registry(store, () => news.tell({ servers: true }));
+  const registry = new Registry(store, () => news.tellWithFrames({ servers: true }, 'opening'));
   // The reader starts on first use. Starting it sooner would take CPU from the browser that is loading the page.
   const reader: ReaderThread = new Thread('reader', {
     workerData: home,
@@ -31,13 +31,14 @@ export function servicesIn(home: string): Services {
     onNews(told) {
       if (!('recording' in told)) return news.tellWithFrames(told);
       const frames = { [told.recording]: told.frames };
-      if (told.isMidway) news.tellLater(frames);
+      if (told.midway) news.tellLater(frames, told.midway);
       else news.tell({ frames, catalogs: told.catalog ? [told.recording] : [] });
     },
   });
   // Errors are ignored here. They recur, and are shown, when the page asks for a view of the recording.
   store.on('appended', (id) => void reader.call('appended', id).catch(() => {}));
   store.scanArrived = (id, seq, bytes) => reader.call('scanArrived', id, seq, bytes);
+  store.keepScan = (id, seq, scan) => void reader.call('keepScan', id, seq, scan).catch(() => {});
   store.on('trouble', () => news.tell({ servers: true }));
   return { store, reader, registry, news, tickets: new Tickets() };
 }

@@ -10,21 +10,22 @@ const CONNECTING_FRAMES = 20;
 export const isConnecting = ({ count, tapped, negotiation, catalog }: Timeline): boolean =>
   count < CONNECTING_FRAMES && !tapped && (!negotiation.done || catalog.isListing);
 
-/**
- * Whether the frames after `told` are only more of a handshake, a flood or a list that has further pages. Painting each
- * step of those would take the CPU that brings their end.
- */
-export function isMidway(timeline: Timeline, told: number): boolean {
+/** `opening` is a handshake, or a list that has further pages. */
+export type Midway = 'opening' | 'flood';
+
+/** What the frames after `told` are only more of, if anything. Painting each step would take the CPU that ends it. */
+export function midwayOf(timeline: Timeline, told: number): Midway | undefined {
   const { count, catalog } = timeline;
-  if (isConnecting(timeline) && timeline.faults.size === 0) return true;
+  if (isConnecting(timeline) && timeline.faults.size === 0) return 'opening';
   let bytes = 0;
   let hasPage = false;
   for (let seq = told + 1; seq <= count; seq++) {
     const kind = timeline.kindOf(seq);
     bytes += timeline.size.get(seq);
     if (kind === 'notification' || kind === 'stderr') continue;
-    if (!catalog.isPaging || !listKindOf(timeline.methods[timeline.method.get(seq)] ?? '')) return false;
+    if (!catalog.isPaging || !listKindOf(timeline.methods[timeline.method.get(seq)] ?? '')) return undefined;
     hasPage = true;
   }
-  return hasPage || count - told >= FLOOD_FRAMES || bytes >= FLOOD_BYTES;
+  if (hasPage) return 'opening';
+  return count - told >= FLOOD_FRAMES || bytes >= FLOOD_BYTES ? 'flood' : undefined;
 }

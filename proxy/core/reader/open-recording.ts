@@ -7,7 +7,7 @@ import type { Frame } from '@/lib/recording/frame';
 import type { Note, RecordingInfo } from '@/lib/recording/info';
 import type { Timeline } from '@/lib/recording/timeline';
 import type { Source } from '@/lib/views/source';
-import { scanOfArrived } from '@/proxy/core/store/arrived';
+import { scanOfArrived, takeScan } from '@/proxy/core/store/arrived';
 import { framesIn } from '@/proxy/core/store/block';
 import type { Database } from '@/proxy/core/store/database';
 import { blockAt, bytesAt, notesOf, recordingInfo } from '@/proxy/core/store/recordings';
@@ -65,7 +65,11 @@ export class OpenRecording implements Source {
       const isLarge = block.bytes.length >= LARGE_BYTES;
       for (const frame of isLarge ? cacheFrames(this, block) : framesIn(block)) {
         const reading =
-          frame.channel !== 'rpc' ? undefined : isLarge ? this.readingOf(frame) : readMessages(frame.bytes);
+          frame.channel !== 'rpc'
+            ? undefined
+            : isLarge
+              ? this.readingOf(frame)
+              : readMessages(frame.bytes, takeScan(this.id, frame));
         this.timeline.add(frame, reading);
         this.review.add(frame, reading);
       }

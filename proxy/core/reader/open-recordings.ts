@@ -7,14 +7,14 @@ import { listVersion, liveRecordings, recordingsWith } from '@/proxy/core/store/
 import { validateBatchInWorker } from '@/proxy/core/threads/validator';
 import { checkValues } from './check-values';
 import { Indexer, QUIET_FRAMES } from './indexer';
-import { isMidway } from './midway';
+import { type Midway, midwayOf } from './midway';
 import { OpenRecording } from './open-recording';
 import { RecordingRedactor } from './recording-redactor';
 import type { RuleRunner } from './rule-runner';
 
 /** A change that the reader thread reports to the main thread. */
 export type RecordingNews =
-  { recording: string; frames: number; catalog: boolean; isMidway?: boolean } | { recordings: true } | { grown: true };
+  { recording: string; frames: number; catalog: boolean; midway?: Midway } | { recordings: true } | { grown: true };
 
 /** How long one recording may be read before other recordings, and the page's requests, get a turn. */
 const SLICE_MS = 10;
@@ -250,8 +250,8 @@ export class OpenRecordings {
   private announce(entry: Entry): void {
     const { id, timeline } = entry.recording;
     const catalog = timeline.catalog.version !== entry.catalogVersion;
-    const midway = !catalog && isMidway(timeline, entry.told ?? timeline.count);
-    this.tell({ recording: id, frames: timeline.count, catalog, isMidway: midway });
+    const midway = catalog ? undefined : midwayOf(timeline, entry.told ?? timeline.count);
+    this.tell({ recording: id, frames: timeline.count, catalog, midway });
     entry.told = timeline.count;
     entry.catalogVersion = timeline.catalog.version;
   }

@@ -8,7 +8,7 @@ import type { Note } from '@/lib/recording/info';
 import type { RedactOptions, Secret } from '@/lib/secrets/redactor';
 import type { Masked } from '@/lib/secrets/tally';
 import { textOf } from '@/lib/views/text';
-import { scanArrived } from '@/proxy/core/store/arrived';
+import { keepScan, scanArrived } from '@/proxy/core/store/arrived';
 import { Database } from '@/proxy/core/store/database';
 import { notesOf } from '@/proxy/core/store/recordings';
 import { join } from '@/proxy/core/threads/large';
@@ -55,6 +55,7 @@ export class Reader {
   }
 
   readonly scanArrived = scanArrived;
+  readonly keepScan = keepScan;
 
   appended(id: string): void {
     this.recordings.appended(id);

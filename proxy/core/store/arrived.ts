@@ -1,15 +1,31 @@
+import { LRUCache } from 'lru-cache';
 import { type Scan, scanJson } from '@/lib/base/json/scan';
+import type { Frame } from '@/lib/recording/frame';
 import { collectLater } from '@/proxy/core/threads/garbage';
+import { MIDDLING_BYTES } from '@/proxy/core/threads/large';
 import { type Block, unpack } from './block';
 
 // The reader thread is shown a large message as it arrives, in shared memory, and scans it while the writer stores it.
 // When the reader then finds that frame in the database, it need not load it or scan it again.
+// A middling message, such as a page of a long list, is scanned by the main thread, which hands the scan on.
 
 /** If a message has not been stored and read after this long, it is read from the database like any other. */
 const KEPT_MS = 10_000;
 
 const arrived = new Map<string, Uint8Array>();
 const scans = new WeakMap<ArrayBufferLike, { byteOffset: number; length: number; scan: Scan }>();
+
+const handedOn = new LRUCache<string, Scan>({ max: 64 });
+
+export const keepScan = (id: string, seq: number, scan: Scan): void => void handedOn.set(`${id} ${seq}`, scan);
+
+/** The scan that the main thread made of a frame, unless masking has changed the frame since. */
+export function takeScan(id: string, { seq, masked, bytes }: Frame): Scan | undefined {
+  if (bytes.length < MIDDLING_BYTES || masked) return undefined;
+  const scan = handedOn.get(`${id} ${seq}`);
+  handedOn.delete(`${id} ${seq}`);
+  return scan;
+}
 
 export function scanArrived(id: string, seq: number, bytes: Uint8Array): Scan {
   const key = `${id} ${seq}`;

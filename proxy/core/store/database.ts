@@ -127,7 +127,8 @@ export class Database {
     if (version > VERSION) throw newerFormat(this.path, version);
     if (version === 0) this.configure();
     if (version < VERSION || !this.get(HAS_DERIVED)) this.transaction(() => this.upgrade());
-    this.exec('PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16000000');
+    // A log that keeps its size takes the next large frame faster than one that must grow again.
+    this.exec('PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 64000000');
   }
 
   run(sql: string, ...values: Value[]): void {

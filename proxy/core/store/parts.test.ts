@@ -3,7 +3,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { scanArrived, scanOfArrived } from './arrived';
+import { scanJson } from '@/lib/base/json/scan';
+import { keepScan, scanArrived, scanOfArrived, takeScan } from './arrived';
 import { pack, unpack } from './block';
 import { Database } from './database';
 import { PART_BYTES } from './parts';
@@ -63,4 +64,16 @@ test('the heads of a full block come back, whatever their extras hold', () => {
     const frames = Array.from({ length: 1000 }, (_, at) => ({ ...HEAD, seq: at + 1, at, sse, bytes: Buffer.of(at) }));
     expect(unpack(pack(frames))).toEqual(frames);
   }
+});
+
+test("the main thread's scan is used only if masking left the message alone", () => {
+  const secret = 'made-up-0123456789';
+  const bytes = Buffer.from(`["${secret}","${'x'.repeat(100_000)}"]`);
+  const scan = scanJson(bytes);
+  const taken = [[], [['KEY', secret]]].map((secrets) => {
+    const id = newRecordingId();
+    keepScan(id, 1, scan);
+    return takeScan(id, unpack(blockAt(db, stored(Buffer.from(bytes), secrets, id), 1))[0]);
+  });
+  expect(taken).toEqual([scan, undefined]);
 });

@@ -33,6 +33,8 @@ export interface Recording {
   readonly spellings: Buffer[];
   /** Has the reader thread, if there is one, scan the large message that was just recorded as frame `seq`. */
   scan?(seq: number, bytes: Uint8Array): Promise<Scan> | undefined;
+  /** Saves the reader thread, if there is one, from scanning frame `seq` again. */
+  scanned?(seq: number, scan: Scan): void;
   readonly pressure: Promise<void> | undefined;
 }
 
@@ -142,6 +144,10 @@ export class Recorder implements Recording {
 
   scan(seq: number, bytes: Uint8Array): Promise<Scan> | undefined {
     return this.store.scanArrived?.(this.id, seq, bytes);
+  }
+
+  scanned(seq: number, scan: Scan): void {
+    this.store.keepScan?.(this.id, seq, scan);
   }
 
   record({ connection, direction, channel, origin, cause, sse, masked, bytes, hidden }: FrameDraft): number {

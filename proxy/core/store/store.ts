@@ -23,6 +23,8 @@ export class Store extends EventEmitter<StoreEvents> {
   trouble?: string;
   /** Set by a process that has a reader thread. */
   scanArrived?: (recording: string, seq: number, bytes: Uint8Array) => Promise<Scan>;
+  /** Hands that reader the scan of a message that was just recorded. */
+  keepScan?: (recording: string, seq: number, scan: Scan) => void;
 
   constructor(
     readonly home: string,

@@ -7,6 +7,8 @@ import { Thread } from './thread';
  * stay accurate.
  */
 export const LARGE_BYTES = 1024 * 1024;
+/** From this size, passing a message's scan to another thread costs less than scanning it there again. */
+export const MIDDLING_BYTES = 64 * 1024;
 
 const scanner = new Thread<ScannerApi>('scanner', { idleMs: 2000 });
 

@@ -1,3 +1,0 @@
-'use client';
-
-export { App as default } from '@/components/shell/App';
