@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path';
 import { type Browser, type Page, test } from '@playwright/test';
 import { serverScript } from '../drivers/screen';
 import { CLI } from '../servers/process';
-import { report, times } from './report';
+import { ms, report, times } from './report';
 import { longestTask, median, observeTasks, timeInPage } from './stopwatch';
 
 /** The folder of @modelcontextprotocol/inspector, installed anywhere. Without it, Loupe is timed alone. */
@@ -47,7 +47,9 @@ const official: typeof loupe = {
   },
 };
 
-/** Both get an empty home and an explicit config. Without one, the official Inspector lists a remote server. */
+const bare: typeof loupe = { ...loupe, script: () => join(import.meta.dirname, 'bare-inspector.mjs') };
+
+/** All get an empty home and an explicit config. Without one, the official Inspector lists a remote server. */
 async function inScratch<Value>(work: (home: string, env: object) => Promise<Value>): Promise<Value> {
   const home = mkdtempSync(join(tmpdir(), 'mcp-loupe-bench-'));
   const ofOfficial = { HOST: '127.0.0.1', MCP_AUTO_OPEN_ENABLED: 'false', MCP_INSPECTOR_SECRET_STORE: 'memory' };
@@ -105,13 +107,13 @@ const listFromCli = (product: typeof loupe) =>
   });
 
 test('beside the official Inspector', async ({ browser }) => {
-  const runs = new Map((FOLDER ? [loupe, official] : [loupe]).map((product) => [product, []]));
+  const runs = new Map((FOLDER ? [loupe, bare, official] : [loupe, bare]).map((product) => [product, []]));
   for (let round = 0; round < ROUNDS; round++)
     for (const [product, taken] of runs)
       taken.push(await session(browser, product, 0), await session(browser, product, 5000));
   for (let round = 0; round < 3 * ROUNDS; round++)
-    for (const [product, taken] of runs) taken.push(await listFromCli(product));
-  const both = (key: string) => [...runs.values()].map((taken) => median(taken.flatMap((run) => run[key] ?? [])));
+    for (const [product, taken] of runs) if (product !== bare) taken.push(await listFromCli(product));
+  const each = (key: string) => [...runs.values()].map((taken) => median(taken.flatMap((run) => run[key] ?? [])));
   for (const [work, key, share] of [
     ['Start to a usable page', 'start', 0.5],
     ['Connect and list 5,000 tools', 'list', 0.15],
@@ -119,11 +121,12 @@ test('beside the official Inspector', async ({ browser }) => {
     ['Show a 100,000-row JSON result', 'rows', 0.1],
     ['List tools from the CLI', 'cli', 0.4],
   ]) {
-    const [ours, theirs] = both(key);
+    const [ours, least, theirs] = each(key);
     if (FOLDER) report(work, times(ours, theirs), `≤ ${share}×`, ours <= share * theirs);
     else console.log(`${work}: ${Math.round(ours)} ms. Set INSPECTOR to compare it.`);
+    if (least) console.log(`       |   The bare inspector | ${FOLDER ? times(least, theirs) : ms(least)}`);
   }
-  const [script] = both('script').map((bytes) => Math.round(bytes / 1000));
+  const [script] = each('script').map((bytes) => Math.round(bytes / 1000));
   report('JavaScript on the first page', `${script} kB`, '≤ 808 kB', script <= 808);
   const task = Math.max(...runs.get(loupe).map((run) => run.task ?? 0));
   report('Longest task in the page, from the start', task ? `${task} ms` : 'under 50 ms', '≤ 100 ms', task <= 100);

@@ -120,6 +120,9 @@ test('without its token the page shows nothing, and the token leaves the URL and
   await expect(page.getByText('This page needs its token')).toBeVisible();
   await openConnected(page, loupe);
   expect(page.url()).not.toContain(loupe.token);
+  await page.goto(`${loupe.origin}/?tab=overview#token=${loupe.token}`);
+  await expect(page.getByRole('tab', { name: 'Overview' })).toHaveAttribute('aria-selected', 'true');
+  await expect(page).toHaveURL(/\?tab=overview&server=\w+$/);
   expect(await context.cookies()).toEqual([]);
   expect([...hosts]).toEqual([loupe.origin]);
 });
