@@ -141,6 +141,7 @@ for (const recordings of [2000, 20_000])
       500,
     );
     await page.getByRole('button', { name: 'More for recordings' }).click();
+    await page.getByRole('menuitem').first().waitFor();
     const storage = await timeInPage(
       page,
       { click: '[role=menu]:popover-open [role=menuitem]' },
