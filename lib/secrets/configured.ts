@@ -2,13 +2,13 @@ import { percentDecode } from '@/lib/base/percent-decode';
 import { findSecrets, pathTokensIn } from './find';
 import { addSecret, labelOf, masksIn, maskText, type Secrets, unmaskText } from './mask';
 import { isCredentialHeader, isPlainName } from './names';
-import { URL_PASSWORD } from './shapes';
+import { MYSQL_CLIENT, URL_PASSWORD } from './shapes';
 import { type Certainty, certaintyOf, cookiesIn, credentialIn, isOrdinary, isPlaceholder, isRandom } from './values';
 
-/** The parts of a server's config that can hold a secret. */
 /** The OAuth settings that are secrets, with the names of their masks. */
 const OAUTH_SECRETS = { clientSecret: 'client_secret', idpClientSecret: 'idp_client_secret', idToken: 'id_token' };
 
+/** The parts of a server's config that can hold a secret. */
 export interface Configured {
   args: string[];
   env: Record<string, string>;
@@ -30,6 +30,18 @@ interface Part {
   certainty: Certainty;
 }
 
+/** The name of an argument that is `-p` and a password in one. */
+const JOINED_PASSWORD = 'mysql-password';
+const IS_MYSQL_CLIENT = new RegExp(`(^|[/\\\\])${MYSQL_CLIENT.source}$`);
+
+function nameOfArgument(args: string[], index: number): string {
+  const arg = args[index] ?? '';
+  if (arg.startsWith('--')) return '';
+  const isClient = (each: string, at: number): boolean => IS_MYSQL_CLIENT.test(each) && args[at - 1] !== '--name';
+  if (/^-p(?!\d+:\d)./.test(arg) && args.slice(0, index).some(isClient)) return JOINED_PASSWORD;
+  return /^--?([\w.-]{2,})$/.exec(args[index - 1] ?? '')?.[1] ?? '';
+}
+
 /** The config with each text changed. `name` is its variable or header, or the flag before it. */
 export function mapTexts<Config extends Configured>(
   config: Config,
@@ -38,7 +50,6 @@ export function mapTexts<Config extends Configured>(
   const each = (values: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(values).map(([name, value]) => [name, change(value, name)]));
   const { args, env, headers, url, oauth, build } = config;
-  const flagBefore = (index: number): string => /^--?([\w.-]{2,})$/.exec(args[index - 1] ?? '')?.[1] ?? '';
   const oauthSecrets = (): Named[] =>
     Object.entries(OAUTH_SECRETS).flatMap(([key, name]): Named[] => {
       const value = oauth?.[key as keyof typeof OAUTH_SECRETS];
@@ -48,7 +59,7 @@ export function mapTexts<Config extends Configured>(
     ...config,
     env: each(env),
     headers: each(headers),
-    args: args.map((arg, index) => change(arg, arg.startsWith('--') ? '' : flagBefore(index))),
+    args: args.map((arg, index) => change(arg, nameOfArgument(args, index))),
     url: url && change(url, ''),
     oauth: oauth && { ...oauth, ...Object.fromEntries(oauthSecrets()) },
     build: build && change(build, ''),
@@ -90,6 +101,7 @@ function urlPartsOf(text: string): Named[] {
 }
 
 function namedValuesIn([name, text]: Named): Named[] {
+  if (name === JOINED_PASSWORD) return [[name, text.replace(/^-p/, '')]];
   const named: Named[] = [[name, text], ...assignmentsIn(text)];
   return [...named, ...named.flatMap(([, value]) => urlPartsOf(value))];
 }

@@ -57,10 +57,10 @@ export function namesBySpelling(secrets: SecretList): Map<string, string> {
   return names;
 }
 
-/** Whether no letter or digit touches this part of the text. An escape before it, as in `\n` or `%20`, is none. */
+/** Whether no letter or digit touches this part of the text. `\n`, `%20` or the flag `-p` before it is none. */
 export const standsAlone = (text: string, start: number, end: number): boolean =>
   !/[a-z\d]/i.test(text[end] ?? '') &&
-  /(^|[^a-z\d]|\\[nrt]|%[\da-f]{2})$/i.test(text.slice(Math.max(0, start - 3), start));
+  /(^|[^a-z\d]|\\[nrt]|%[\da-f]{2}|(?<![\w-])-p)$/i.test(text.slice(Math.max(0, start - 3), start));
 
 /** Matches a mask, so that it is left alone, or any of the texts, the longest first. */
 export const maskOrAnyOf = (texts: Iterable<string>): RegExp =>

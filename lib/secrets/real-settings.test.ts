@@ -84,3 +84,23 @@ describe('settings in forms that the table lacks', () => {
     `https://shop.example/mcp?project_ref=${secret}`,
   ])('%s is ordinary', (setting) => expect([...allSecretsOf(configOf(setting))]).toEqual([]));
 });
+
+describe('a password joined to -p', () => {
+  const configWith = (...args) => ({ args, env: {}, headers: {}, secrets: [] });
+
+  test.each([mixed(28), 'raspberry'])("is masked after MySQL's client (%#)", (secret) => {
+    for (const config of [
+      configWith('exec', '-i', 'db', '/usr/bin/mysql', '-uroot', `-p${secret}`, 'shop'),
+      configWith('-c', `mysql -uroot -p${secret} shop < seed.sql && node server.js`),
+    ]) {
+      expect([...allSecretsOf(config).values()]).toEqual([secret]);
+      expect(JSON.stringify(maskConfig(config))).not.toContain(secret);
+      expect(unmaskConfig(maskConfig(config), config)).toEqual(config);
+    }
+  });
+
+  test.each(['run --name mysql -p3306:3306 mysql', '-y server -prod', 'mysql -uroot -p shop'])(
+    'is not seen in %s',
+    (line) => expect([...allSecretsOf(configWith(...line.split(' ')))]).toEqual([]),
+  );
+});

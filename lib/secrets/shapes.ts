@@ -15,6 +15,7 @@ const shape = (name: string, title: string, pattern: RegExp): Shape => ({
 
 export const PRIVATE_KEY = 'private-key';
 export const URL_PASSWORD = 'url-password';
+export const MYSQL_CLIENT = /\b(?:mysql|mariadb)(?:-?(?:dump|admin|import|check|show|sh))?(?:\.exe)?/;
 
 /** Text that is a credential whatever it is called. */
 export const SHAPES: Shape[] = [
@@ -65,6 +66,14 @@ export const SHAPES: Shape[] = [
     'curl-password',
     'a password in a command',
     /\bcurl [^\n]{0,200}?(?:-u|--user) ['"]?[\w.@-]{1,64}:([^\s'"\\$<[]{6,128})/,
+  ),
+  // MySQL's clients take `-pPASSWORD`. Elsewhere `-p` is a port or a package, as in `--name mysql -p3306:3306`.
+  shape(
+    'mysql-password',
+    'a password in a command',
+    new RegExp(
+      `${MYSQL_CLIENT.source} (?<!name \\w+ )(?:[^\\s|;&]{1,100} ){0,12}?-p(?:\\\\?['"])?(?!\\d+:\\d)([^\\s'"\\\\$<[;|]{1,128})`,
+    ),
   ),
   shape('url-token', 'a token in a URL', /:\/\/((?=[\w-]{0,30}\d)[\w-]{24,255})@(?=[\w[])/),
 ];
