@@ -2,7 +2,7 @@ import { percentDecode } from '@/lib/base/percent-decode';
 import { findSecrets, pathTokensIn } from './find';
 import { addSecret, labelOf, masksIn, maskText, type Secrets, unmaskText } from './mask';
 import { isCredentialHeader, isPlainName } from './names';
-import { MYSQL_CLIENT, URL_PASSWORD } from './shapes';
+import { MYSQL_CLIENT, MYSQL_PASSWORD, URL_PASSWORD } from './shapes';
 import { type Certainty, certaintyOf, cookiesIn, credentialIn, isOrdinary, isPlaceholder, isRandom } from './values';
 
 /** The OAuth settings that are secrets, with the names of their masks. */
@@ -30,15 +30,14 @@ interface Part {
   certainty: Certainty;
 }
 
-/** The name of an argument that is `-p` and a password in one. */
-const JOINED_PASSWORD = 'mysql-password';
 const IS_MYSQL_CLIENT = new RegExp(`(^|[/\\\\])${MYSQL_CLIENT.source}$`);
 
+/** The flag before an argument, or the name for MySQL's `-pPASSWORD`, which is flag and value in one. */
 function nameOfArgument(args: string[], index: number): string {
   const arg = args[index] ?? '';
   if (arg.startsWith('--')) return '';
   const isClient = (each: string, at: number): boolean => IS_MYSQL_CLIENT.test(each) && args[at - 1] !== '--name';
-  if (/^-p(?!\d+:\d)./.test(arg) && args.slice(0, index).some(isClient)) return JOINED_PASSWORD;
+  if (/^-p(?!\d+:\d)./.test(arg) && args.slice(0, index).some(isClient)) return MYSQL_PASSWORD;
   return /^--?([\w.-]{2,})$/.exec(args[index - 1] ?? '')?.[1] ?? '';
 }
 
@@ -101,7 +100,7 @@ function urlPartsOf(text: string): Named[] {
 }
 
 function namedValuesIn([name, text]: Named): Named[] {
-  if (name === JOINED_PASSWORD) return [[name, text.replace(/^-p/, '')]];
+  if (name === MYSQL_PASSWORD && text.startsWith('-p')) return [[name, text.slice('-p'.length)]];
   const named: Named[] = [[name, text], ...assignmentsIn(text)];
   return [...named, ...named.flatMap(([, value]) => urlPartsOf(value))];
 }

@@ -104,3 +104,12 @@ describe('a password joined to -p', () => {
     (line) => expect([...allSecretsOf(configWith(...line.split(' ')))]).toEqual([]),
   );
 });
+
+test('the value after --mysql-password is read like that of any flag', () => {
+  const secret = mixed(28);
+  const config = configOf(`--mysql-password https://vault.example/read?token=${secret}`);
+  expect([...allSecretsOf(config).values()]).toEqual([secret]);
+  const short = configOf('--mysql-password https://vault.example/read?password=kiwi');
+  expect([...allSecretsOf(short)]).toEqual([['password', 'kiwi']]);
+  expect([...allSecretsOf(configOf('--mysql-password mysql://app:secret@db/shop')).values()]).toContain('app:secret');
+});

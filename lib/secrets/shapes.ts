@@ -15,6 +15,7 @@ const shape = (name: string, title: string, pattern: RegExp): Shape => ({
 
 export const PRIVATE_KEY = 'private-key';
 export const URL_PASSWORD = 'url-password';
+export const MYSQL_PASSWORD = 'mysql-password';
 export const MYSQL_CLIENT = /\b(?:mysql|mariadb)(?:-?(?:dump|admin|import|check|show|sh))?(?:\.exe)?/;
 
 /** Text that is a credential whatever it is called. */
@@ -69,7 +70,7 @@ export const SHAPES: Shape[] = [
   ),
   // MySQL's clients take `-pPASSWORD`. Elsewhere `-p` is a port or a package, as in `--name mysql -p3306:3306`.
   shape(
-    'mysql-password',
+    MYSQL_PASSWORD,
     'a password in a command',
     new RegExp(
       `${MYSQL_CLIENT.source} (?<!name \\w+ )(?:[^\\s|;&]{1,100} ){0,12}?-p(?:\\\\?['"])?(?!\\d+:\\d)([^\\s'"\\\\$<[;|]{1,128})`,
