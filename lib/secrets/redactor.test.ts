@@ -2,11 +2,12 @@ import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { base64Of } from '@/lib/base/json/base64';
-import { hex, jwt, mixed, privateKey } from './fixtures/made-up';
+import { drawFromStart, hex, jwt, mixed, privateKey } from './fixtures/made-up';
 import { hashesOf, recogniserOf } from './known';
 import { Redactor } from './redactor';
 import { describeMasked } from './tally';
 
+drawFromStart();
 const TOKEN = mixed(24);
 
 function shared(texts, redactor = new Redactor()) {
