@@ -27,6 +27,23 @@ const englishZod = {
 };
 
 /**
+ * To import `node:process`, esbuild touches all its properties. Node 22 for Windows aborts on `title` if its console
+ * has none, so packages get the global instead. The build fails if one imports a name that is not exported here.
+ * @type {import('esbuild').Plugin}
+ */
+const globalProcess = {
+  name: 'global-process',
+  setup(build) {
+    build.onResolve({ filter: /^(node:)?process$/ }, ({ kind }) =>
+      kind === 'import-statement' ? { path: 'process', namespace: 'global-process' } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: 'global-process' }, () => ({
+      contents: 'export default process; export const { versions } = process;',
+    }));
+  },
+};
+
+/**
  * The source of each entry, by the bundle that holds it.
  * @returns {Record<string, Record<string, string>>}
  */
@@ -137,7 +154,7 @@ export function proxyOptions() {
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
-    plugins: [entries, englishZod, onDemand, launchers],
+    plugins: [entries, englishZod, globalProcess, onDemand, launchers],
     logLevel: 'warning',
   };
 }
