@@ -24,14 +24,14 @@ import { QuestionSlot } from './QuestionSlot';
 import { Rendered } from './Rendered';
 import { RunHistory } from './RunHistory';
 import { TokenCost } from './TokenCost';
-import type { Sending } from './useRuns';
+import { type Runner, useIsSending } from './useRuns';
 import { Verdict } from './Verdict';
 
 interface ResultPaneProps {
-  recording: string;
+  runner: Runner;
   runs: Run[];
   call?: CallView;
-  sending: Sending;
+  isAwaited: boolean;
   verb: string;
   onResend(run: Run): void;
   onRestore?(run: Run): void;
@@ -52,20 +52,44 @@ function Elapsed({ since }: { since: number }): ReactNode {
   return `${(Math.max(0, now - since) / 1000).toFixed(1)} s`;
 }
 
+interface SectionProps {
+  runner: Runner;
+  status: CallView['status'];
+  running: boolean;
+  children: ReactNode;
+}
+
+/** A component of its own, so that sending a run re-renders nothing else while the proxy needs the CPU. */
+function Section({ runner, status, running, children }: SectionProps): ReactNode {
+  const isSending = useIsSending(runner);
+  return (
+    <section
+      aria-label="Result"
+      data-testid="result"
+      data-status={running || isSending ? 'running' : status === 'ok' || status === 'unchecked' ? 'ok' : 'error'}
+      data-unchecked={status === 'unchecked' || undefined}
+      className="flex min-h-0 flex-1 flex-col"
+    >
+      {children}
+    </section>
+  );
+}
+
 export function ResultPane(props: ResultPaneProps): ReactNode {
-  const { recording, runs, call, sending, verb, onResend, onRestore, reruns, onRerunChange } = props;
+  const { runner, runs, call, isAwaited, verb, onResend, onRestore, reruns, onRerunChange } = props;
+  const { recording } = runner.latest;
   const { live, server } = useScope();
   const connected = useConnected();
   const [chosen, setView] = useState<View>('feature');
   const featureView = useResultView(call);
   const extraView = useExtraView(call);
-  if (!call && sending !== 'waiting')
+  if (!call && !isAwaited)
     return (
       <Empty icon={Play} title="No result yet">
         {connected && `${verb} it with the button, or Ctrl/⌘+Enter.`}
       </Empty>
     );
-  const shown = sending === 'waiting' ? undefined : call;
+  const shown = isAwaited ? undefined : call;
   const status = shown?.status ?? 'pending';
   const running = status === 'checking' || (live && isOpen(status));
   const answer = shown?.answer;
@@ -84,13 +108,7 @@ export function ResultPane(props: ResultPaneProps): ReactNode {
 
   return (
     <PickContext value={shown && pickerFor(shown, { server: server?.id })}>
-      <section
-        aria-label="Result"
-        data-testid="result"
-        data-status={running || sending ? 'running' : status === 'ok' || status === 'unchecked' ? 'ok' : 'error'}
-        data-unchecked={status === 'unchecked' || undefined}
-        className="flex min-h-0 flex-1 flex-col"
-      >
+      <Section runner={runner} status={status} running={running || isAwaited}>
         <div className="toolbar pr-1 pl-3">
           <span role="status" className="flex min-h-7 items-center font-medium">
             <Status status={status} live={live} />
@@ -177,7 +195,7 @@ export function ResultPane(props: ResultPaneProps): ReactNode {
             <Diff before={before} after={answer} />
           </>
         )}
-      </section>
+      </Section>
       {shown && (
         <AfterPaint key={shown.seq}>
           <FindingsOn recording={recording} row={{ seq: shown.seq, grain: 'calls' }} className="border-t px-3 py-1" />

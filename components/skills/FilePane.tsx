@@ -1,7 +1,7 @@
 import { CircleCheck } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo } from 'react';
 import { ResultPane } from '@/components/result/ResultPane';
-import { useRuns } from '@/components/result/useRuns';
+import { useIsSending, useRunner, useRuns } from '@/components/result/useRuns';
 import { Button } from '@/components/ui/Button';
 import { Loading } from '@/components/ui/Loading';
 import { Notice } from '@/components/ui/Notice';
@@ -45,15 +45,19 @@ export function FilePane({ recording, file, takePick }: FilePaneProps): ReactNod
   const server = useConnected();
   const { uri, refused } = file;
   const exercise = useMemo(() => exerciseOf('resources', uri, undefined), [uri]);
-  const { data, error, sending, start } = useRuns(recording, exercise);
+  const runner = useRunner(recording, exercise);
+  const { data, error, isAwaited } = useRuns(runner);
+  const isSending = useIsSending(runner);
   function read(): void {
     if (server && !refused)
-      start((runs) => act('calls/start', { server, method: exercise.method, params: JSON.stringify({ uri }), runs }));
+      runner.start((runs) =>
+        act('calls/start', { server, method: exercise.method, params: JSON.stringify({ uri }), runs }),
+      );
   }
   useEffect(() => {
     if (takePick()) read();
   });
-  const isLatest = !sending && data?.call?.seq === data?.runs[0]?.seq;
+  const isLatest = !isSending && !isAwaited && data?.call?.seq === data?.runs[0]?.seq;
   return (
     <>
       <div className="toolbar pr-1 pl-3">
@@ -65,12 +69,12 @@ export function FilePane({ recording, file, takePick }: FilePaneProps): ReactNod
       {(isLatest || refused) && <Verdict recording={recording} file={file} />}
       {refused ? null : !data ? (
         <Loading error={error} />
-      ) : data.call || sending === 'waiting' ? (
+      ) : data.call || isAwaited ? (
         <ResultPane
-          recording={recording}
+          runner={runner}
           runs={data.runs}
           call={data.call}
-          sending={sending}
+          isAwaited={isAwaited}
           verb="Read"
           onResend={read}
           reruns={false}

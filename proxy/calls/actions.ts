@@ -19,7 +19,7 @@ const QUICK_MS = 50;
 type RunsInput = CheckedViewInput<'runs'>;
 
 /** The actions that send something to a connected server. Masks are replaced by their secrets before sending. */
-export const callActions = ({ registry, reader }: Services): Routes => {
+export const callActions = ({ registry, reader, news }: Services): Routes => {
   /**
    * The secrets that masks are filled in from. Probable ones are included, since copied text and older recordings mask
    * them too.
@@ -32,6 +32,7 @@ export const callActions = ({ registry, reader }: Services): Routes => {
   }
   const paramsFrom = (server: string, text: string): Member[] => membersOf(objectFrom(server, text));
   async function runsIfQuick(server: string, ending: Promise<unknown>, view: RunsInput): Promise<StartedCall['runs']> {
+    news.keepQuiet();
     const late = delay(QUICK_MS, undefined);
     const stored = ending.then(() => registry.live(server).flush()).then(() => true);
     const runs =

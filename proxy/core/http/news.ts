@@ -6,6 +6,8 @@ import type { Midway } from '@/proxy/core/reader/midway';
 
 const FRAME_MS = 16;
 const LATER_MS = 400;
+/** With two, the notice of a quick answer does not wait for the frame after that of its request. */
+const NOTICES_PER_FRAME = 2;
 
 /** Notifies the open pages of changes: at once after a quiet period, and otherwise once per animation frame. */
 export class NewsSocket {
@@ -14,7 +16,6 @@ export class NewsSocket {
   /** What `tellLater` was given. */
   private later?: { news: News; timer: NodeJS.Timeout; midway: Midway };
   private resting?: NodeJS.Timeout;
-  /** Two notices may go out in one animation frame, so that a quick call's answer does not wait for the next frame. */
   private sentThisFrame = 0;
 
   /** Listeners that are called with the number of open pages, whenever it changes. */
@@ -45,6 +46,12 @@ export class NewsSocket {
     else this.tell(flag);
   }
 
+  /** Sends nothing more in this animation frame. Waking the pages would slow a call that one of them waits for. */
+  keepQuiet(): void {
+    this.sentThisFrame = NOTICES_PER_FRAME;
+    this.awaitNextFrame();
+  }
+
   tell(news: News): void {
     const { later } = this;
     this.later = undefined;
@@ -59,7 +66,7 @@ export class NewsSocket {
       catalogs: [...new Set([...catalogs, ...(news.catalogs ?? [])])],
       actions: [...new Set([...actions, ...(news.actions ?? [])])],
     };
-    if (this.sentThisFrame < 2) this.send();
+    if (this.sentThisFrame < NOTICES_PER_FRAME) this.send();
   }
 
   private send(): void {
@@ -68,6 +75,10 @@ export class NewsSocket {
     this.held = undefined;
     for (const page of this.sockets?.clients ?? []) page.send(text);
     this.sentThisFrame++;
+    this.awaitNextFrame();
+  }
+
+  private awaitNextFrame(): void {
     this.resting ??= setTimeout(() => {
       this.resting = undefined;
       this.sentThisFrame = this.held ? 1 : 0;
