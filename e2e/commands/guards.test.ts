@@ -76,6 +76,23 @@ describe('the port', () => {
     expect(await socketStatus(['mcp-loupe', `token.${loupe.token.slice(1)}`])).toBe(401);
   });
 
+  test('answers a bad action on the socket with its cause, and drops a socket that sends no JSON', async () => {
+    const socket = new WebSocket(`${loupe.origin.replace('http', 'ws')}/api/news`, [
+      'mcp-loupe',
+      `token.${loupe.token}`,
+    ]);
+    await once(socket, 'open');
+    const answers = [];
+    socket.on('message', (text) => answers.push(JSON.parse(text)));
+    socket.send(JSON.stringify({ id: 1, name: 'no/such-route' }));
+    socket.send(JSON.stringify({ id: 2, name: 'calls/start', input: { server: 'x' } }));
+    await expect.poll(() => answers).toContainEqual({ id: 1, error: 'There is no such route.' });
+    await expect.poll(() => answers).toContainEqual({ id: 2, error: expect.stringContaining('method') });
+    socket.send('{');
+    await once(socket, 'close');
+    expect(await statusOf('/api/servers', authorized())).toBe(200);
+  });
+
   test('serves one item for a ticket, inert, and nothing else', async () => {
     const server = await connectTo(loupe, scripted());
     const { answer: body } = await server.call('echo', { text: '<script>' });

@@ -1,4 +1,5 @@
 import type { BrowserContext, Page } from '@playwright/test';
+import { onAsked } from './asked';
 import { expect } from './loupe';
 
 const ROLES = ['button', 'tab', 'option', 'menuitem', 'menuitemradio', 'menuitemcheckbox', 'checkbox', 'row'] as const;
@@ -59,13 +60,14 @@ export async function watchRequests(context: BrowserContext) {
     const note = ({ target }: Event) => Object.assign(window, { ranForm: target.closest?.('[data-form-run]') != null });
     addEventListener('click', note, true);
   });
-  context.on('request', (request) => {
-    const { pathname } = new URL(request.url());
-    if (pathname.startsWith('/api/') && !pathname.startsWith('/api/views')) underWay.add(request);
-    if (ACTING.test(pathname)) acted.push(pathname);
-  });
-  context.on('requestfinished', (request) => underWay.delete(request));
-  context.on('requestfailed', (request) => underWay.delete(request));
+  const watch = (page: Page) =>
+    onAsked(page, (path, ended) => {
+      if (path.startsWith('/api/') && !path.startsWith('/api/views')) underWay.add(ended);
+      if (ACTING.test(path)) acted.push(path);
+      void ended.then(() => underWay.delete(ended));
+    });
+  context.pages().forEach(watch);
+  context.on('page', watch);
 
   /** Waits for what a gesture has set going. Long work, such as a check, is left running. */
   async function settle(page: Page): Promise<void> {

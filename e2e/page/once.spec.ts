@@ -1,3 +1,4 @@
+import { onAsked } from '../drivers/asked';
 import { expect, test } from '../drivers/loupe';
 import { openConnected, sentBy } from '../drivers/screen';
 import { hostOn, stdioTap } from '../drivers/tap';
@@ -7,9 +8,9 @@ import { scriptedTarget } from '../servers/scripted';
 test('a double click or a held key acts once, and typing starts nothing', async ({ page, start }) => {
   const loupe = await start(scriptedTarget(asking));
   await page.clock.install();
-  const screen = await openConnected(page, loupe);
   const asked: string[] = [];
-  page.on('request', (request) => asked.push(new URL(request.url()).pathname));
+  onAsked(page, (path) => asked.push(path));
+  const screen = await openConnected(page, loupe);
   const count = (action: string) => asked.filter((path) => path === `/api/${action}`).length;
   /** A slow double click, whose second half comes after the first has had its effect. */
   async function clickAgain() {

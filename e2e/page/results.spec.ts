@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
+import { interceptCalls, onAsked } from '../drivers/asked';
 import { DEMO, expect, type Loupe, test } from '../drivers/loupe';
 import { choose } from '../drivers/menu';
 import { openConnected, sentBy, serverScript } from '../drivers/screen';
@@ -76,17 +77,35 @@ test('each kind of failure reads differently, beside what arrived', async ({ pag
 });
 
 test('an older result never passes for the answer to a run that is on its way', async ({ page }) => {
+  const calls = await interceptCalls(page);
   const { result, run, start, ends, rows } = await openConnected(page, loupe);
   await run('echo', { text: 'the older one' });
-  const held = new Promise((resolve) => page.route('**/api/calls/start', resolve));
+  const held = calls.hold();
   await start('echo', { text: 'the newer one' });
   const request = await held;
   expect(await result.getAttribute('data-status')).toBe('running');
   await expect(result).not.toContainText('the older one');
-  await request.continue();
+  request.pass();
   await ends();
   await expect(result).toContainText('the newer one');
   await expect(rows('the newer one')).toBeVisible();
+});
+
+test('a run whose socket closes says so and is not sent again, and a long one goes over HTTP', async ({ page }) => {
+  const calls = await interceptCalls(page);
+  const { result, run, start } = await openConnected(page, loupe);
+  await run('echo', { text: 'before the cut' });
+  const held = calls.hold();
+  await start('echo', { text: 'cut off' });
+  await (await held).cut();
+  await expect(page.getByText('The Loupe proxy cannot be reached.')).toBeVisible();
+
+  const asked: string[] = [];
+  onAsked(page, (path) => asked.push(path));
+  await run('echo', { text: `long ${'é'.repeat(40_000)}` });
+  await expect(result).toContainText('long éé');
+  expect(asked).toContain('/api/calls/start');
+  expect((await sentBy(loupe)).filter((text) => text.includes('cut off'))).toEqual([]);
 });
 
 test('earlier runs are kept, compared and restored, with their _meta', async ({ page }) => {

@@ -1,7 +1,9 @@
 import type { ActionInput, ActionName, ActionOutput } from '@/lib/api/actions';
+import type { SocketAnswer } from '@/lib/api/socket';
 import type { BatchedAnswer, BatchedViews, ViewInput, ViewName, ViewOutputs } from '@/lib/api/views';
 import { joinParts } from '@/lib/views/catalog-parts';
 import { holdPressed } from './click-guard';
+import { askOnSocket } from './socket-asks';
 
 const TOKEN_KEY = 'mcp-loupe.token';
 
@@ -29,14 +31,25 @@ export class ApiError extends Error {
   }
 }
 
+const unreachable = (): ApiError => new ApiError('The Loupe proxy cannot be reached.', 0);
+
 export async function post<Output>(path: string, body: BodyInit, init?: RequestInit): Promise<Output> {
   const headers = { Authorization: `Bearer ${token()}` };
   const response = await fetch(`/api/${path}`, { method: 'POST', headers, body, ...init }).catch(() => {
-    throw new ApiError('The Loupe proxy cannot be reached.', 0);
+    throw unreachable();
   });
   const value = await response.json();
   if (!response.ok) throw new ApiError(value.error, response.status);
   return value;
+}
+
+/** Actions that go on the news socket when they can, since an HTTP request costs more than a quick call does. */
+const ON_SOCKET = new Set<ActionName>(['calls/start', 'calls/resend']);
+
+function outputOf<Output>(answer: SocketAnswer | undefined): Output {
+  if (!answer) throw unreachable();
+  if ('error' in answer) throw new ApiError(answer.error, 400);
+  return answer.value as Output;
 }
 
 export function act<Name extends ActionName>(
@@ -44,7 +57,9 @@ export function act<Name extends ActionName>(
   input: ActionInput<Name>,
   init?: RequestInit,
 ): Promise<ActionOutput<Name>> {
-  const request = post<ActionOutput<Name>>(name, JSON.stringify(input), init);
+  const asked = ON_SOCKET.has(name) ? askOnSocket(name, input) : undefined;
+  const request =
+    asked?.then(outputOf<ActionOutput<Name>>) ?? post<ActionOutput<Name>>(name, JSON.stringify(input), init);
   holdPressed(request);
   return request;
 }

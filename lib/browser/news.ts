@@ -1,10 +1,12 @@
 import type { Query } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
 import { NEWS_PROTOCOL, type News } from '@/lib/api/server';
+import type { SocketAnswer } from '@/lib/api/socket';
 import type { ViewInput, ViewName } from '@/lib/api/views';
 import { token } from './api';
 import { painted } from './painted';
 import { queryClient } from './queries';
+import { askThrough, takeAnswer } from './socket-asks';
 
 /** The one view that is not refreshed as frames arrive, because it shows a single frame. */
 const STATIC_VIEW: ViewName = 'contents';
@@ -100,16 +102,19 @@ export function useNews(): boolean {
         `token.${token().replace(/[^\w-]/g, '')}`,
       ]);
       socket.onmessage = ({ data }) => {
-        const news: News = JSON.parse(data);
+        const news: News | SocketAnswer = JSON.parse(data);
+        if ('id' in news) return takeAnswer(news);
         refreshAll((query) => isAffected(news, query));
         if (news.drafts) for (const listener of draftListeners) listener(news.drafts);
       };
       socket.onopen = () => {
+        askThrough(socket);
         setReachable(true);
         for (const listener of draftListeners) listener();
         refreshAll(({ queryKey: [kind], state }) => REFRESHED_KINDS.has(kind) || state.status === 'error');
       };
       socket.onclose = () => {
+        askThrough();
         setReachable(false);
         retry = setTimeout(connect, RECONNECT_MS);
       };
@@ -118,6 +123,7 @@ export function useNews(): boolean {
     return () => {
       clearTimeout(retry);
       socket.onclose = null;
+      askThrough();
       socket.close();
     };
   }, []);

@@ -8,6 +8,7 @@ import { type Context, Hono } from 'hono';
 import * as z from 'zod';
 import { type ExportChoice, exportChoice } from '@/lib/api/export';
 import type { Router } from '@/lib/api/router';
+import type { SocketAnswer, SocketAsk } from '@/lib/api/socket';
 import { batchedViews } from '@/lib/api/views';
 import { explainInvalid } from '@/lib/base/invalid';
 import { MAX_MESSAGE_BYTES } from '@/lib/base/limits';
@@ -20,6 +21,7 @@ import { exportResponse, itemResponse } from './tickets';
 
 type Api = Hono<{ Bindings: HttpBindings }>;
 
+const NO_ROUTE = 'There is no such route.';
 const JSON_TYPE = { 'Content-Type': 'application/json' };
 
 const explain = (error: unknown): string => (error instanceof z.ZodError ? explainInvalid(error) : messageOf(error));
@@ -28,6 +30,18 @@ async function bodyOf(context: Context): Promise<unknown> {
   if (Number(context.req.header('content-length')) > MAX_MESSAGE_BYTES)
     throw new Error("The request is larger than Loupe's limit of 256 MB.");
   return JSON.parse((await context.req.text()) || '{}');
+}
+
+/** Runs an action that came on the news socket. It throws only if the message is not JSON. */
+export async function answerAsk(actions: Router<Services>, text: string): Promise<string> {
+  const { id, name, input }: SocketAsk = JSON.parse(text);
+  try {
+    const action = await actions.find(name);
+    if (!action) throw new Error(NO_ROUTE);
+    return JSON.stringify({ id, value: (await action(input)) ?? {} } satisfies SocketAnswer);
+  } catch (error) {
+    return JSON.stringify({ id, error: explain(error) } satisfies SocketAnswer);
+  }
 }
 
 /** The routes under /api. */
@@ -101,6 +115,6 @@ export function apiOf(services: Services, actions: Router<Services>, token: stri
     const action = await actions.find(context.req.param('name'));
     return action ? context.json((await action(await bodyOf(context))) ?? {}) : next();
   });
-  api.all('*', (context) => context.json({ error: 'There is no such route.' }, 404));
+  api.all('*', (context) => context.json({ error: NO_ROUTE }, 404));
   return api;
 }

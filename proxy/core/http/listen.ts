@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import type { Router } from '@/lib/api/router';
-import { apiOf } from './api';
+import { answerAsk, apiOf } from './api';
 import { DevPage } from './dev-page';
 import { foreignRequestReason, isToken } from './guard';
 import { pageRoutes } from './page';
@@ -61,7 +61,8 @@ export async function listen(
     if (foreignRequestReason(request)) refuse('403 Forbidden');
     else if (dev && request.url?.startsWith('/_next/')) dev.upgrade(request, socket);
     else if (!isToken(given, token)) refuse('401 Unauthorized');
-    else if (request.url === '/api/news') void services.news.accept(request, socket, head);
+    else if (request.url === '/api/news')
+      void services.news.accept(request, socket, head, (ask) => answerAsk(actions, ask));
     else refuse('404 Not Found');
   });
   await bind(server, port);

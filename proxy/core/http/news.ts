@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { WebSocketServer } from 'ws';
 import { NEWS_PROTOCOL, type News } from '@/lib/api/server';
+import { MAX_ASK_BYTES } from '@/lib/api/socket';
 import type { Midway } from '@/proxy/core/reader/midway';
 
 const FRAME_MS = 16;
@@ -21,15 +22,31 @@ export class NewsSocket {
   /** Listeners that are called with the number of open pages, whenever it changes. */
   readonly onPages = new Set<(count: number) => void>();
 
-  async accept(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+  /** `answer` is given each message that the page sends, and returns the reply. */
+  async accept(
+    request: IncomingMessage,
+    socket: Duplex,
+    head: Buffer,
+    answer: (ask: string) => Promise<string>,
+  ): Promise<void> {
     const { WebSocketServer } = await import('ws');
-    this.sockets ??= new WebSocketServer({ noServer: true, maxPayload: 1024, handleProtocols: () => NEWS_PROTOCOL });
+    this.sockets ??= new WebSocketServer({
+      noServer: true,
+      maxPayload: MAX_ASK_BYTES,
+      handleProtocols: () => NEWS_PROTOCOL,
+    });
     const { clients } = this.sockets;
     const count = (): void => {
       for (const listener of this.onPages) listener(clients.size);
     };
     this.sockets.handleUpgrade(request, socket, head, (page) => {
       page.on('error', () => page.terminate()).on('close', count);
+      page.on('message', (ask) =>
+        answer(String(ask)).then(
+          (reply) => page.send(reply),
+          () => page.terminate(),
+        ),
+      );
       count();
     });
   }
