@@ -3,7 +3,7 @@ import type { TargetOptions } from './core/cli/options';
 import { adjusted, listedServers, namedTarget } from './core/cli/target';
 import { onSignal, print, warn } from './core/cli/terminal';
 import { listen } from './core/http/listen';
-import { closeServices, servicesIn } from './core/http/services';
+import { closeServices, servicesIn, warmUpWhenIdle } from './core/http/services';
 import { openHome, tokenIn } from './core/store/home';
 import { FEATURES } from './features';
 
@@ -32,6 +32,7 @@ export async function start(options: StartOptions): Promise<void> {
     () => 0,
   );
   if (services.opening) registry.connect(services.opening);
+  else warmUpWhenIdle(services);
   print(url);
   await Promise.all(FEATURES.map((feature) => feature.onServing?.(services)));
   if (!options.open) return;

@@ -8,7 +8,6 @@ import { FillButton } from '@/components/ui/Pane';
 import { Revealed } from '@/components/ui/Revealed';
 import { KEY_STEPS, type VirtualHandle, VirtualRows } from '@/components/ui/VirtualRows';
 import { act } from '@/lib/browser/api';
-import { FIRST_WINDOW } from '@/lib/browser/queries';
 import { navigate } from '@/lib/browser/route';
 import { useConnected, useScope } from '@/lib/browser/scope';
 import { attempt } from '@/lib/browser/toasts';
@@ -27,6 +26,9 @@ interface ItemListProps {
   advertised?: boolean;
 }
 
+/** The rows are at hand, so few are drawn beyond those in sight. */
+const STEP = 10;
+
 const select = ({ key, nth }: Pick<Entry, 'key' | 'nth'>, replace = false): void =>
   navigate({ item: key, nth: nth > 1 ? String(nth) : undefined, run: undefined }, { replace });
 
@@ -35,7 +37,7 @@ export function ItemList({ tab, entries, selected, catalogs, advertised }: ItemL
   const connected = useConnected();
   const marksOf = useItemMarks(tab, entries.length > 0);
   const [search, setSearch] = useState('');
-  const [{ offset, limit }, setWindow] = useState(FIRST_WINDOW);
+  const [{ offset, limit }, setWindow] = useState({ offset: 0, limit: 4 * STEP });
   const handle = useRef<VirtualHandle>(null);
   const shown = useMemo(() => searchEntries(entries, search), [entries, search]);
   const current = selected ? shown.indexOf(selected) : -1;
@@ -118,6 +120,7 @@ export function ItemList({ tab, entries, selected, catalogs, advertised }: ItemL
           total={shown.length}
           offset={offset}
           rowHeight={24}
+          step={STEP}
           onWindow={setWindow}
         >
           {shown.slice(offset, offset + limit).map((entry, index) => (

@@ -14,6 +14,15 @@ const FOLDER = process.env.INSPECTOR;
 const LOAD = serverScript('load-server.mjs');
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
 
+const ECHOES = 7;
+let rests = 0;
+
+/**
+ * A result waits for the next 60 Hz frame, and Playwright's actions end on one. So the rests differ in length, and each
+ * product's clicks fall evenly over a frame, as a person's do.
+ */
+const rest = (page: Page): Promise<void> => page.waitForTimeout(500 + ((rests++ % ECHOES) / ECHOES) * (1000 / 60));
+
 const loupe = {
   script: () => CLI,
   pageArgs: ['--no-open', '--port', '0'],
@@ -23,7 +32,7 @@ const loupe = {
   async call(page: Page, tool: string, field: string, value: string): Promise<number> {
     await page.locator(`[data-testid=tool][data-name=${tool}]`).click();
     await page.locator(`[data-pointer="/${field}"]`).fill(value);
-    await page.waitForTimeout(500);
+    await rest(page);
     const sight = { selector: '[data-testid=result][data-status=ok]', text: `${tool} done ${value}` };
     return timeInPage(page, { click: '[data-testid=run]' }, sight);
   },
@@ -42,7 +51,7 @@ const official: typeof loupe = {
     if (!(await box.isVisible())) await page.getByRole('button', { name: tool, exact: true }).click();
     await box.fill(value);
     await page.getByRole('button', { name: 'Execute Tool' }).evaluate((button) => button.setAttribute('data-run', ''));
-    await page.waitForTimeout(500);
+    await rest(page);
     return timeInPage(page, { click: '[data-run]' }, { selector: 'main', text: `${tool} done ${value}` });
   },
 };
@@ -87,7 +96,8 @@ const session = (browser: Browser, product: typeof loupe, extra: number) =>
       const list = await timeInPage(page, { click: product.connect }, product.listed(5 + extra));
       if (extra > 0) return { start, list, task: await longestTask(page) };
       const echoes = [];
-      for (let index = 0; index < 7; index++) echoes.push(await product.call(page, 'echo', 'text', `number ${index}.`));
+      for (let index = 0; index < ECHOES; index++)
+        echoes.push(await product.call(page, 'echo', 'text', `number ${index}.`));
       const rows = await product.call(page, 'big_json', 'rows', '100000');
       return { start, script, echo: median(echoes), rows, task: await longestTask(page) };
     } finally {

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { ViewInput, ViewName, ViewOutputs } from '@/lib/api/views';
 import type { ReaderThread } from '@/proxy/core/reader/reader';
+import { warmUp } from '@/proxy/core/reader/warm-up';
 import { Registry } from '@/proxy/core/servers/registry';
 import { Store } from '@/proxy/core/store/store';
 import { Thread } from '@/proxy/core/threads/thread';
@@ -8,6 +9,8 @@ import { NewsSocket } from './news';
 import { Tickets } from './tickets';
 
 const MAX_SAVING_MS = 3000;
+/** By this time a page that has opened its socket has loaded. */
+const PAGE_LOADED_MS = 400;
 
 /** The parts of a running proxy. */
 export interface Services {
@@ -41,6 +44,19 @@ export function servicesIn(home: string): Services {
   store.keepScan = (id, seq, scan) => void reader.call('keepScan', id, seq, scan).catch(() => {});
   store.on('trouble', () => news.tell({ servers: true }));
   return { store, reader, registry, news, tickets: new Tickets() };
+}
+
+/** Warms up once the first page has loaded, unless a server is in use, whose timings that would distort. */
+export function warmUpWhenIdle({ news, registry, reader }: Services): void {
+  function warmUpIfIdle(): void {
+    if (registry.list().some(({ status }) => status !== 'disconnected')) return;
+    reader.call('warmUp', 'listing').catch(() => {});
+    warmUp('scanning');
+  }
+  news.onPages.add(function onFirst() {
+    news.onPages.delete(onFirst);
+    setTimeout(warmUpIfIdle, PAGE_LOADED_MS).unref();
+  });
 }
 
 /** Ends the servers, and gives the reader a moment to save what makes long recordings quick to open again. */

@@ -19,6 +19,7 @@ import { OpenRecordings, type RecordingNews } from './open-recordings';
 import { RecordingRedactor } from './recording-redactor';
 import { RuleRunner } from './rule-runner';
 import { bytesAt, coreViews } from './views';
+import { warmUp } from './warm-up';
 
 export type ReaderThread = Thread<Reader, RecordingNews>;
 
@@ -56,6 +57,7 @@ export class Reader {
 
   readonly scanArrived = scanArrived;
   readonly keepScan = keepScan;
+  readonly warmUp = warmUp;
 
   appended(id: string): void {
     this.recordings.appended(id);
