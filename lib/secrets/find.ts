@@ -12,7 +12,7 @@ export interface Found {
 
 /** `name=`, `name: ` and `"name": "`, also with the quotes escaped, and the scheme of an Authorization header. */
 const ASSIGNED =
-  /(?<![\w.])([A-Za-z_][\w.-]{0,79})(\\*["']?[ \t]{0,3}[:=][ \t]{0,3})(\\*["']|)((?:Bearer|Basic|Token) )?/g;
+  /(?<![\w.])(\d{0,40}[A-Za-z_][\w.-]{0,79})(\\*["']?[ \t]{0,3}[:=][ \t]{0,3})(\\*["']|)((?:Bearer|Basic|Token) )?/g;
 const FLAG = /(?<![\w-])--([A-Za-z][\w-]{1,79}) (?=[^\s"'-])/g;
 /** A name and its value in XML, in Markdown or in a sentence. */
 const TOLD = [

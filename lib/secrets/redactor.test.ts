@@ -31,6 +31,11 @@ test.each([
   [`curl -u admin:${TOKEN} https://shop.example`],
   [`mysql -h db -uroot -p${TOKEN} shop`],
   [{ command: `docker exec db mariadb-dump -p"${TOKEN}" shop` }],
+  [`mysql -uroot -p'$a [b] "${TOKEN}' shop`],
+  [`mysql -uroot -pa$b[${TOKEN} shop`],
+  [{ command: `curl -u "admin:it's a ${TOKEN}" https://shop.example` }],
+  [`curl -u 'admin:$$;${TOKEN}' https://shop.example`],
+  [`2FA_SECRET=${TOKEN}`],
   [{ api_keys: [TOKEN] }],
   [{ SecretString: TOKEN }],
   [{ recovery_codes: [TOKEN] }],
@@ -51,6 +56,7 @@ test.each([
   [{ properties: { password: { type: 'string', description: 'token: the one to use' } }, required: ['password'] }],
   [{ token_endpoint: 'https://login.example/token', credentials: '/srv/key.json', secret: true, password: null }],
   ['docker run --name mysql -p3306:3306 mysql; find / -name mysql -print; mysql -uroot -p shop; mysql -p$PASS'],
+  [`mysql -p"$PASS" shop; curl -u "admin:$PASSWORD" a; curl -u 'admin:<password>' a; mysql -p'\${PASS}'`],
   [{ password: 'Must have 8 characters or more.' }],
   ['Invalid token: expired. const token = readToken(request); password: string'],
   ['Authorization: Bearer [masked:Authorization]\r\nSec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n'],
@@ -122,17 +128,34 @@ test('it says what it masked, and each mask can be switched off', () => {
   expect(shared(texts, new Redactor({ unmask: ['all'] }))).toEqual([JSON.stringify(texts[0])]);
 });
 
-test('JSON stays JSON, and masking again changes nothing', () => {
-  const piece = fc.constantFrom('token', 'password', '=', ': ', '"', '\\', ' ', '{', '}', 'é', TOKEN, 'Bearer ', '\n');
-  const text = fc.array(piece, { maxLength: 8 }).map((pieces) => pieces.join(''));
-  const property = fc.property(fc.dictionary(text, fc.oneof(text, fc.nat(), fc.dictionary(text, text))), (json) => {
-    const [masked] = shared([json]);
-    expect(() => JSON.parse(masked)).not.toThrow();
-    expect(masked).not.toMatch(/\[masked:[^\]]*\[masked/);
-    expect(shared([masked])).toEqual([masked]);
-  });
-  fc.assert(property, { seed: 1, numRuns: 500 });
-});
+test.each([TOKEN, ...Array.from({ length: 8 }, () => mixed(24)), `7${mixed(23)}`])(
+  'JSON stays JSON, and masking again changes nothing (%#)',
+  (token) => {
+    const piece = fc.constantFrom(
+      'token',
+      'password',
+      '=',
+      ': ',
+      '"',
+      '\\',
+      ' ',
+      '{',
+      '}',
+      'é',
+      token,
+      'Bearer ',
+      '\n',
+    );
+    const text = fc.array(piece, { maxLength: 8 }).map((pieces) => pieces.join(''));
+    const property = fc.property(fc.dictionary(text, fc.oneof(text, fc.nat(), fc.dictionary(text, text))), (json) => {
+      const [masked] = shared([json]);
+      expect(() => JSON.parse(masked)).not.toThrow();
+      expect(masked).not.toMatch(/\[masked:[^\]]*\[masked/);
+      expect(shared([masked])).toEqual([masked]);
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
+  },
+);
 
 test('hashes hold no secret, and find it again in any spelling', () => {
   const digest = (text) => createHash('sha256').update(text).digest('hex');

@@ -42,6 +42,9 @@ const CLAIMS = { kind: 'shape', name: JWT_CLAIMS } as const;
 /** A line of a private key, as stderr has it. */
 const KEY_LINE = /^\s*[A-Za-z\d+/]{16,}={0,2}\s*$/;
 
+const JOINED = new RegExp(`${MASK.source}[\\w.-]`);
+const MAX_PASSES = 4;
+
 /** A shorter start of a secret gives little away, and may be an ordinary word. No message quotes a longer one. */
 const MIN_CUT_CHARS = 6;
 const MAX_CUT_CHARS = 2000;
@@ -263,7 +266,19 @@ export class Redactor {
   }
 
   private inText(text: string, name: string, masksWords: boolean): string {
-    const spans = this.spansIn(text, name, masksWords);
+    let masked = this.withMasks(text, this.spansIn(text, name, masksWords));
+    // A mask ends a word, so what was joined to its secret may turn out to be a name.
+    for (let before = text, passes = 1; masked !== before && passes < MAX_PASSES && JOINED.test(masked); passes++) {
+      before = masked;
+      const spans = this.spansIn(masked, name, masksWords);
+      // What is switched off has been counted.
+      const isOn = ({ reason }: Span): boolean => !isSwitchedOff(this.unmask, labelOf(reason?.name ?? ''));
+      masked = this.withMasks(masked, spans.filter(isOn));
+    }
+    return masked;
+  }
+
+  private withMasks(text: string, spans: Span[]): string {
     if (spans.length === 0 || this.isLearning) return text;
     for (const { 0: mask, index } of text.matchAll(MASK)) spans.unshift({ start: index, end: index + mask.length });
     let masked = '';

@@ -18,6 +18,18 @@ export const URL_PASSWORD = 'url-password';
 export const MYSQL_PASSWORD = 'mysql-password';
 export const MYSQL_CLIENT = /\b(?:mysql|mariadb)(?:-?(?:dump|admin|import|check|show|sh))?(?:\.exe)?/;
 
+/**
+ * The rest of a word in a shell command, as a group. `before` matches what stands between the word's quote, if it has
+ * one, and this rest. A variable or a placeholder is no password.
+ */
+function restOfShellWord(before: string, least: number): string {
+  const run = (excluded: string): string => String.raw`(?:(?!\[masked:)[^${excluded}]){${least},128}`;
+  const quoted = `(?<='${before})${run(String.raw`'\n`)}(?=')|(?<="${before})(?!\\$)${run(String.raw`"\\\n`)}(?=\\\\?")`;
+  return `(${quoted}|(?![$<[])${run(String.raw`\s'"\\<;|`)})`;
+}
+
+const CURL_USER = String.raw`[\w.@-]{1,64}:`;
+
 /** Text that is a credential whatever it is called. */
 export const SHAPES: Shape[] = [
   shape(
@@ -66,14 +78,14 @@ export const SHAPES: Shape[] = [
   shape(
     'curl-password',
     'a password in a command',
-    /\bcurl [^\n]{0,200}?(?:-u|--user) ['"]?[\w.@-]{1,64}:([^\s'"\\$<[]{6,128})/,
+    new RegExp(String.raw`\bcurl [^\n]{0,200}?(?:-u|--user) (?:\\?['"])?${CURL_USER}${restOfShellWord(CURL_USER, 6)}`),
   ),
   // MySQL's clients take `-pPASSWORD`. Elsewhere `-p` is a port or a package, as in `--name mysql -p3306:3306`.
   shape(
     MYSQL_PASSWORD,
     'a password in a command',
     new RegExp(
-      `${MYSQL_CLIENT.source} (?<!name \\w+ )(?:[^\\s|;&]{1,100} ){0,12}?-p(?:\\\\?['"])?(?!\\d+:\\d)([^\\s'"\\\\$<[;|]{1,128})`,
+      `${MYSQL_CLIENT.source} (?<!name \\w+ )(?:[^\\s|;&]{1,100} ){0,12}?-p(?:\\\\?['"])?(?!\\d+:\\d)${restOfShellWord('', 1)}`,
     ),
   ),
   shape('url-token', 'a token in a URL', /:\/\/((?=[\w-]{0,30}\d)[\w-]{24,255})@(?=[\w[])/),
