@@ -86,7 +86,9 @@ export function VirtualRows({
   }
 
   function onScroll(): void {
-    const element = scroller.current as HTMLDivElement;
+    const element = scroller.current;
+    // A scroll is reported a frame later, when the list may be gone.
+    if (!element) return;
     if (element.scrollTop !== placed.current.scrollTop && !hasGrown(element))
       onAtEnd?.(element.scrollHeight - element.clientHeight - element.scrollTop < 2);
     measure();
