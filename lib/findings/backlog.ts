@@ -19,7 +19,7 @@ export interface Job {
 type Template = Omit<Job, 'seq'> & { previous: number };
 
 const JOBS_AT_ONCE = 1000;
-const BYTES_AT_ONCE = 1_000_000;
+const BYTES_AT_ONCE = 250_000;
 
 /**
  * The frames that await the deep rules. They stay in the store: this keeps a cursor, and for each frame the number of

@@ -129,6 +129,8 @@ export class Database {
     if (version < VERSION || !this.get(HAS_DERIVED)) this.transaction(() => this.upgrade());
     // A log that keeps its size takes the next large frame faster than one that must grow again.
     this.exec('PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 64000000');
+    // In kB. Each thread has a cache of its own, and the system caches the file anyway.
+    this.exec('PRAGMA cache_size = -768');
   }
 
   run(sql: string, ...values: Value[]): void {
