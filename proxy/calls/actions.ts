@@ -52,7 +52,7 @@ export const callActions = ({ registry, reader, news }: Services): Routes => {
     // If no frame was recorded, the traffic cannot show the failure, so it is thrown.
     const unsent = seq === 0 ? await ending : undefined;
     if (unsent?.type === 'abandoned') throw new Error(`Nothing was sent. ${unsent.problem.message}`);
-    if (item !== undefined) registry.live(server).sentByUser({ method, item }, params);
+    if (item !== undefined) registry.live(server).reruns.sentByUser({ method, item }, params);
     // The call has been sent, so a failure of the view is ignored. The page requests the view itself, and shows the
     // error.
     return { seq, runs: runs && (await runsIfQuick(server, ending, runs).catch(() => undefined)) };
@@ -81,8 +81,11 @@ export const callActions = ({ registry, reader, news }: Services): Routes => {
       live.answer(input, result === undefined ? undefined : compact(objectFrom(server, result)));
     },
     'calls/start': ({ server, method, params, ...rest }) => start(server, method, params, rest),
-    'servers/rerun': ({ server, on, ...name }) => registry.live(server).setRerun(name, on),
-    'servers/held-rerun': ({ server, choice }) => registry.live(server).settleHeldRerun(choice),
+    'servers/rerun': ({ server, on, ...name }) => registry.live(server).reruns.set(name, on),
+    'servers/held-rerun'({ server, choice }) {
+      const live = registry.live(server);
+      live.reruns.settleHeld(choice, () => live.connection);
+    },
     'calls/cancel': ({ server, seq }) => registry.live(server).cancel(seq),
     async 'calls/resend'({ server, recording, seq, runs }) {
       const request = readJson(await reader.call('bytes', { recording, seq }, 'json'));

@@ -76,7 +76,7 @@ export class PageLink {
   private async connect(isAnew: boolean, signal: AbortSignal): Promise<Connection> {
     const { id, fingerprint } = this.server;
     if (isAnew && !signal.aborted) this.services.registry.connect(id, { approve: fingerprint, pin: this.pin });
-    this.live.spareReruns();
+    this.live.reruns.spare();
     const connection = await this.live.whenConnected(signal).catch((error: unknown) => {
       if (!signal.aborted) throw error;
     });

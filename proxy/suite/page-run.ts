@@ -179,7 +179,7 @@ export class PageRun {
     const write = await this.versions.writeOf(report, () => undefined);
     void this.versions.flush(this.path);
     const isCleared = (await live.watcher?.rulesOut(write)) ?? !wasRunning;
-    return isCleared || !live.holdRerun(`${basename(this.path)} changed`);
+    return isCleared || !live.reruns.hold(`${basename(this.path)} changed`);
   }
 
   private isAgreed({ server, variables, token }: RunConsent): boolean {

@@ -144,7 +144,7 @@ export class Operations {
   private async open(id: string, isAnew: boolean, signal: AbortSignal, sparesReruns = false): Promise<Connection> {
     if (isAnew) this.registry.connect(id);
     const live = this.registry.live(id);
-    if (sparesReruns) live.spareReruns();
+    if (sparesReruns) live.reruns.spare();
     if (!isAnew || sparesReruns) return live.whenConnected(signal);
     let onReady = (): void => {};
     const listed = new Promise<void>((resolve) => {

@@ -1,12 +1,11 @@
 import { EventEmitter, once } from 'node:events';
-import type { CallName, ConnectionStatus, PendingInput } from '@/lib/api/server';
-import type { Member } from '@/lib/base/json/write';
+import type { ConnectionStatus, PendingInput } from '@/lib/api/server';
 import { type Problem, ProblemError, problemOf } from '@/lib/base/problem';
 import type { Identity } from '@/lib/config/identity';
 import type { ServerConfig } from '@/lib/config/server';
 import type { LogLevel } from '@/lib/protocol/log-levels';
 import { allSecretsOf, secretsOf } from '@/lib/secrets/configured';
-import { maskText, type Secrets } from '@/lib/secrets/mask';
+import type { Secrets } from '@/lib/secrets/mask';
 import type { Authorizer } from '@/proxy/core/auth/authorizer';
 import type { Client } from '@/proxy/core/client/client';
 import type { Connection } from '@/proxy/core/client/connection';
@@ -21,22 +20,16 @@ import { type ConnectOptions, type OpenServer, openServer } from './open-server'
 import { Reruns, type SentCalls } from './reruns';
 
 const MAX_RECONNECTS = 60;
-const REMOTE_DOUBT = 'the server came back, and Loupe cannot tell whether a change of yours restarted it.';
-const doubtOf = (change: string): string => `${change}, and Loupe cannot tell whether you or the server did that.`;
 
 /** A server that the page has connected in this run: its recording, its connection and its subscriptions. */
 export class LiveServer {
   status: ConnectionStatus = 'disconnected';
-  readonly reruns = new Reruns();
+  readonly reruns: Reruns;
   watcher?: Watcher;
   /** The settings that the user last connected with. Unset once they disconnect. */
   private config?: ServerConfig;
   /** The settings as they now are, for Watch to restart with. Throws a ProblemError if they may not be used. */
   private latest?: () => ServerConfig;
-  /** Unset once the calls have been rerun, and left so by a restart that the server's own write may have caused. */
-  private owesRerun = false;
-  /** Why the start under way may be the server's own doing. */
-  private doubt?: string;
   /** Resolves once the last `setWatch` has taken effect. */
   private watchReady: Promise<unknown> = Promise.resolve();
   private problem?: Problem;
@@ -58,11 +51,12 @@ export class LiveServer {
     private readonly source: 'page' | 'command',
     /** Called each time the server has connected and its lists have been read, unless reruns are spared. */
     readonly onReady = new Set<() => void>(),
-  ) {}
+  ) {
+    this.reruns = new Reruns(onReady, changed);
+  }
 
   get state(): LiveState {
     const { status, problem, pending, logLevel, client } = this;
-    const { held } = this.reruns;
     return {
       status,
       problem,
@@ -74,8 +68,7 @@ export class LiveServer {
       signInUrl: this.signInUrl,
       subscriptions: [...this.subscriptions],
       watching: this.watcher?.label,
-      reruns: this.reruns.isEmpty ? [] : this.reruns.describe(this.secrets),
-      heldRerun: held && this.wouldRepeat(held.due) ? maskText(held.why, this.secrets) : undefined,
+      ...this.reruns.state(() => this.secrets),
     };
   }
 
@@ -178,7 +171,7 @@ export class LiveServer {
       note: (message) => this.note(message),
       isNamed: (name) => this.reruns.mention(name),
       isOwn: ({ name }) => name === this.config?.name,
-      hasReruns: () => this.wouldRepeat(),
+      hasReruns: () => this.reruns.wouldRepeat(),
     };
     const ready: Promise<unknown> = import('@/proxy/core/watch/watcher').then(({ Watcher }) => {
       if (this.watchReady !== ready) return undefined;
@@ -189,40 +182,6 @@ export class LiveServer {
     });
     this.watchReady = ready;
     await ready;
-  }
-
-  /** Offers to run the watched suites after a change that the server may have made. False if the user has waived that. */
-  holdRerun(change: string): boolean {
-    if (this.reruns.isAlways) return false;
-    this.reruns.held ??= { why: doubtOf(change), due: new Map() };
-    this.changed();
-    return true;
-  }
-
-  /** Makes the reruns that were held back, or forgets them. Nothing happens the second time. */
-  settleHeldRerun(choice: 'rerun' | 'always' | 'dismiss'): void {
-    const { held } = this.reruns;
-    if (held && choice !== 'dismiss') this.rerun(this.connection, held.due);
-    this.reruns.isAlways ||= choice === 'always';
-    this.reruns.held = undefined;
-    this.changed();
-  }
-
-  /** The start under way reruns no call. A suite needs this, since such a call would change what its steps find. */
-  spareReruns(): void {
-    this.owesRerun = false;
-    this.doubt = undefined;
-  }
-
-  sentByUser(name: CallName, params: Member[]): void {
-    this.reruns.sent(name, params);
-    if (!this.reruns.isEmpty) this.changed();
-  }
-
-  setRerun(name: CallName, on: boolean): void {
-    this.reruns.set(name, on);
-    if (this.reruns.isEmpty) this.reruns.isAlways = false;
-    this.changed();
   }
 
   disconnect(): Promise<void> {
@@ -280,14 +239,12 @@ export class LiveServer {
 
   /** With Watch on, Loupe keeps retrying a remote server that is not up yet. */
   private restart(config: ServerConfig, retries = config.watch ? MAX_RECONNECTS : 0): Promise<void> {
-    this.owesRerun = true;
+    this.reruns.startedByUser();
     return this.begin('connecting', (signal) => this.establish(config, signal, { retries }));
   }
 
   private restartForWatch(change: string, byAuthor: boolean): void {
-    this.owesRerun ||= byAuthor;
-    this.doubt = doubtOf(change);
-    const spared = !this.owesRerun && !this.reruns.isAlways && this.wouldRepeat();
+    const spared = this.reruns.startedByWatch(change, byAuthor);
     const reason = `Restarting, since ${change}.`;
     this.note(spared ? `${reason} No call is rerun, since the server may have made that change.` : reason);
     void this.begin('connecting', async (signal) => {
@@ -300,25 +257,8 @@ export class LiveServer {
     });
   }
 
-  private wouldRepeat(sent?: SentCalls): boolean {
-    return this.onReady.size > 0 || this.reruns.due(sent).length > 0;
-  }
-
-  private rerun(connection: Connection, due: SentCalls): void {
-    this.reruns.run(connection, due);
-    for (const ready of this.onReady) ready();
-  }
-
-  /** Reruns if the user caused this start. If the server may have, the reruns are only offered. */
   private rerunOrHold(connection: Connection, due: SentCalls): void {
-    if (this.client?.connection !== connection || this.status !== 'connected') return;
-    const { owesRerun, doubt } = this;
-    this.spareReruns();
-    if (owesRerun || (doubt && this.reruns.isAlways)) this.rerun(connection, due);
-    else if (doubt && this.wouldRepeat(due)) {
-      this.reruns.held = { why: doubt, due };
-      this.changed();
-    }
+    if (this.client?.connection === connection && this.status === 'connected') this.reruns.runOrHold(connection, due);
   }
 
   private note(message: string): void {
@@ -343,7 +283,7 @@ export class LiveServer {
     if (status !== 'connected') {
       this.refresher?.stop();
       this.refresher = undefined;
-      this.reruns.held = undefined;
+      this.reruns.dropHeld();
     }
     const secrets = new Map([...this.secrets, ...(this.client?.context.auth.log.secrets ?? [])]);
     if (status === 'failed') this.watcher?.serverIsDown();
@@ -369,7 +309,7 @@ export class LiveServer {
       if (signal.aborted) return;
       connection.onCall = (ending, subject) => void this.watcher?.during('call', ending, subject);
       client.onLost = (lost) => {
-        if (config.transport !== 'stdio') this.doubt = REMOTE_DOUBT;
+        if (config.transport !== 'stdio') this.reruns.cameBack();
         this.turn = this.turn.then(() =>
           signal.aborted ? undefined : this.establish(config, signal, { lost, retries: MAX_RECONNECTS }),
         );
@@ -377,7 +317,7 @@ export class LiveServer {
       this.refresher = new CatalogRefresher(connection, this.subscriptions);
       this.refresher.onResumed = () => {
         if (client.connection !== connection) return;
-        this.doubt = REMOTE_DOUBT;
+        this.reruns.cameBack();
         this.rerunOrHold(connection, this.reruns.sentSoFar);
       };
       const due = this.reruns.sentSoFar;
