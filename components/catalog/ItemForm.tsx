@@ -18,7 +18,7 @@ import { objectText } from '@/lib/base/json/write';
 import { act } from '@/lib/browser/api';
 import { type CallDraft, replaceCall, setDraft } from '@/lib/browser/drafts';
 import { saveToSuite } from '@/lib/browser/save-to-suite';
-import { useConnected, useScope } from '@/lib/browser/scope';
+import { useConnected, useScope, useWhyNotConnected } from '@/lib/browser/scope';
 import { attempt } from '@/lib/browser/toasts';
 import type { Entry } from '@/lib/catalog/entries';
 import { completionParams, type Exercise, metaFrom, uriFrom } from '@/lib/catalog/exercise';
@@ -44,6 +44,7 @@ type View = 'form' | 'json' | 'meta' | 'schema';
 export function ItemForm({ entry, definition, exercise, summary, storedAs, draft, onSend }: ItemFormProps): ReactNode {
   const { server } = useScope();
   const connected = useConnected();
+  const whyNotConnected = useWhyNotConnected();
   const [view, setView] = useState<View>('form');
   const [asTask, setAsTask] = useState(false);
   useEffect(giveCaretToForm, []);
@@ -147,6 +148,7 @@ export function ItemForm({ entry, definition, exercise, summary, storedAs, draft
         label={exercise.verb}
         destructive={entry.destructive}
         disabled={!connected || meta.error !== undefined}
+        whyNot={whyNotConnected ?? meta.error}
         onSend={(text) => onSend(paramsOf(text))}
         onSave={(text) =>
           saveToSuite({ server: server?.id, steps: [{ method: exercise.method, params: paramsOf(text), typed: true }] })

@@ -1,6 +1,7 @@
 import { Bell, Braces, CircleAlert } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { useItemMarks } from '@/components/findings/ItemMarks';
+import { pressRun } from '@/components/form/pressRun';
 import { Badge } from '@/components/ui/Badge';
 import { Button } from '@/components/ui/Button';
 import { Loading } from '@/components/ui/Loading';
@@ -56,12 +57,15 @@ export function ItemList({ tab, entries, selected, catalogs, advertised }: ItemL
       attempt(act('servers/list', { server: connected ?? '', kind }));
   }
   function onKeyDown(event: KeyboardEvent): void {
-    const step = KEY_STEPS[event.key];
+    // In the search box, these two move the caret.
+    const ends: Record<string, number> =
+      event.target instanceof HTMLInputElement ? {} : { Home: -shown.length, End: shown.length };
+    const step = KEY_STEPS[event.key] ?? ends[event.key];
     const next = shown[Math.max(0, Math.min(shown.length - 1, current + (step ?? 0)))];
     if (!step && event.key !== 'Enter') return;
     event.preventDefault();
     if (!step && (event.ctrlKey || event.metaKey) && selected && next === selected) {
-      document.querySelector<HTMLElement>('main [data-form-run]')?.click();
+      if (use) pressRun(document.querySelector<HTMLButtonElement>('main [data-form-run]'));
       return;
     }
     if (next) select(next, step !== undefined);

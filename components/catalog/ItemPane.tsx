@@ -46,7 +46,9 @@ export function ItemPane({
     [runner, serverId, exercise.method, key],
   );
   const ready = loaded && (!place || definition);
-  const result = <ItemResult runner={runner} exercise={exercise} item={key} storedAs={storedAs} />;
+  const result = (
+    <ItemResult runner={runner} exercise={exercise} item={key} storedAs={storedAs} draft={ready ? draft : undefined} />
+  );
 
   return (
     <Split

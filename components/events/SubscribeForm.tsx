@@ -16,7 +16,7 @@ import { Revealed } from '@/components/ui/Revealed';
 import { Tabs } from '@/components/ui/Tabs';
 import type { JsonNode } from '@/lib/base/json/node';
 import { act } from '@/lib/browser/api';
-import { useConnected, useScope } from '@/lib/browser/scope';
+import { useConnected, useScope, useWhyNotConnected } from '@/lib/browser/scope';
 import type { Entry } from '@/lib/catalog/entries';
 import { modesOf, newSecret } from '@/lib/protocol/event-members';
 import { DeliveryFields, numbersFrom, type SubscriptionDraft } from './DeliveryFields';
@@ -41,6 +41,7 @@ const useSecrets = create<Record<string, string>>(() => ({}));
 export function SubscribeForm({ entry, definition, storedAs, draft, onEdit }: SubscribeFormProps): ReactNode {
   const { server } = useScope();
   const connected = useConnected();
+  const whyNotConnected = useWhyNotConnected();
   const [view, setView] = useState<(typeof VIEWS)[number]['id']>('form');
   const [made] = useState(newSecret);
   const secret = useSecrets((secrets) => secrets[storedAs]) ?? made;
@@ -99,7 +100,13 @@ export function SubscribeForm({ entry, definition, storedAs, draft, onEdit }: Su
           {start.error.message}
         </Notice>
       )}
-      <RunBar form={form} label="Subscribe" disabled={!connected || start.isPending} onSend={start.mutate}>
+      <RunBar
+        form={form}
+        label="Subscribe"
+        disabled={!connected || start.isPending}
+        whyNot={whyNotConnected}
+        onSend={start.mutate}
+      >
         <span className="min-w-0 flex-1 basis-0 truncate text-muted">
           {connected
             ? `${mode}, ${draft.cursor ? 'resuming' : 'from now'}`

@@ -6,7 +6,7 @@ import { Empty } from '@/components/ui/Empty';
 import { Loading } from '@/components/ui/Loading';
 import { act } from '@/lib/browser/api';
 import { queryClient, useAction } from '@/lib/browser/queries';
-import { formArguments } from '@/lib/explore/form-call';
+import { formArguments } from '@/lib/catalog/form-call';
 import { MAX_SEED } from '@/lib/explore/limits';
 import { CaseList } from './CaseList';
 import { NumberField } from './NumberField';

@@ -1,4 +1,5 @@
 import type { KeyboardEvent, ReactNode } from 'react';
+import { pressRun } from './pressRun';
 
 export const SCOPE = '[data-form-scope]';
 
@@ -9,8 +10,9 @@ function runOnShortcut(event: KeyboardEvent<HTMLElement>): void {
   // Stop the event in the capture phase, or Monaco would insert a line.
   event.preventDefault();
   event.stopPropagation();
-  const buttons = [...scope.querySelectorAll<HTMLElement>('[data-form-run]')];
-  buttons.find((button) => button.closest(SCOPE) === scope)?.click();
+  const buttons = [...scope.querySelectorAll<HTMLButtonElement>('[data-form-run]')];
+  const own = buttons.find((button) => button.closest(SCOPE) === scope);
+  if (own) pressRun(own);
 }
 
 /** A region in which Ctrl/⌘+Enter clicks the region's own Run button. */

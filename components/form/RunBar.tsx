@@ -13,6 +13,8 @@ interface RunBarProps {
   label?: string;
   destructive?: boolean;
   disabled?: boolean;
+  /** A sentence on why it is disabled. */
+  whyNot?: string;
   testId?: string;
   onSend(argumentsText: string): void;
   /** Gets the arguments without validation, since a suite step may expect the server to reject them. */
@@ -21,7 +23,7 @@ interface RunBarProps {
 }
 
 export function RunBar(props: RunBarProps): ReactNode {
-  const { form, label = 'Run', destructive, disabled, testId = 'run', onSend, onSave, children } = props;
+  const { form, label = 'Run', destructive, disabled, whyNot, testId = 'run', onSend, onSave, children } = props;
   const bar = useRef<HTMLDivElement>(null);
   const checking = useRef(false);
   const { text, errors, refusals } = form;
@@ -67,6 +69,7 @@ export function RunBar(props: RunBarProps): ReactNode {
         <Button
           {...AFTER_OPEN_LIST}
           data-form-run
+          data-why-not={whyNot}
           data-testid={testId}
           look={destructive ? 'danger' : 'primary'}
           icon={destructive ? TriangleAlert : Play}

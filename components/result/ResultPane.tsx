@@ -20,6 +20,7 @@ import { useConnected, useScope } from '@/lib/browser/scope';
 import { attempt } from '@/lib/browser/toasts';
 import { isFailure, isOpen } from '@/lib/recording/call';
 import type { CallView, Run } from '@/lib/views/call';
+import { Outdated } from './Outdated';
 import { QuestionSlot } from './QuestionSlot';
 import { Rendered } from './Rendered';
 import { RunHistory } from './RunHistory';
@@ -32,7 +33,11 @@ interface ResultPaneProps {
   runs: Run[];
   call?: CallView;
   isAwaited: boolean;
+  /** The `hashOfGiven` of what the form beside it would send. */
+  inForm?: number;
   verb: string;
+  /** Shown while there is no result. */
+  children?: ReactNode;
   onResend(run: Run): void;
   onRestore?(run: Run): void;
   /** Whether the call is rerun after each restart. */
@@ -76,7 +81,7 @@ function Section({ runner, status, running, children }: SectionProps): ReactNode
 }
 
 export function ResultPane(props: ResultPaneProps): ReactNode {
-  const { runner, runs, call, isAwaited, verb, onResend, onRestore, reruns, onRerunChange } = props;
+  const { runner, runs, call, isAwaited, inForm, verb, onResend, onRestore, reruns, onRerunChange } = props;
   const { recording } = runner.latest;
   const { live, server } = useScope();
   const connected = useConnected();
@@ -87,6 +92,7 @@ export function ResultPane(props: ResultPaneProps): ReactNode {
     return (
       <Empty icon={Play} title="No result yet">
         {connected && `${verb} it with the button, or Ctrl/⌘+Enter.`}
+        {props.children}
       </Empty>
     );
   const shown = isAwaited ? undefined : call;
@@ -141,6 +147,7 @@ export function ResultPane(props: ResultPaneProps): ReactNode {
             {!server && <FillButton />}
           </span>
         </div>
+        {shown && <Outdated call={shown} inForm={inForm} />}
         {shown && running && <QuestionSlot recording={recording} call={shown.seq} />}
         {shown && view === 'feature' && (
           <div className="max-h-1/3 shrink-0 space-y-2 overflow-auto px-2 pt-2 empty:hidden">

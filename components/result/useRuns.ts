@@ -67,11 +67,13 @@ interface Runs {
   error: Error | null;
   /** A run was sent a while ago, and is not in the recording yet. */
   isAwaited: boolean;
+  /** `data` is still that of the run or recording that was shown before. */
+  isPlaceholderData: boolean;
 }
 
 export function useRuns({ latest, sent }: Runner): Runs {
   const selected = Number(useRoute('run')) || undefined;
-  const { data, error } = useView('runs', { ...latest, selected }, { keep: true });
+  const { data, error, isPlaceholderData } = useView('runs', { ...latest, selected }, { keep: true });
   const seq = useStore(sent, (state) => state.seq);
-  return { data, error, isAwaited: selected === undefined && seq > (data?.call?.seq ?? 0) };
+  return { data, error, isPlaceholderData, isAwaited: selected === undefined && seq > (data?.call?.seq ?? 0) };
 }

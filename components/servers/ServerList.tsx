@@ -4,7 +4,7 @@ import { moveFocus } from '@/components/ui/moveFocus';
 import { SidebarHeading } from '@/components/ui/SidebarHeading';
 import type { ServerView } from '@/lib/api/server';
 import { openDialog } from '@/lib/browser/dialogs';
-import { showSubject, useFirstRouteKey } from '@/lib/browser/route';
+import { returnToServer, useFirstRouteKey } from '@/lib/browser/route';
 import { useScope } from '@/lib/browser/scope';
 import { ConnectionIcon } from './ConnectionIcon';
 
@@ -24,7 +24,7 @@ export function ServerList({ servers }: { servers: ServerView[] }): ReactNode {
             key={id}
             type="button"
             aria-current={id === current}
-            onClick={() => showSubject({ server: id })}
+            onClick={() => returnToServer(id)}
             onKeyDown={moveFocus}
             className="flex h-6 w-full items-center gap-2 px-3 text-left hover:bg-hover aria-[current=true]:bg-selected"
           >

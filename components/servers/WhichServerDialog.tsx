@@ -16,7 +16,7 @@ function whyUnknown({ source, reach }: RecordingInfo, former: ServerView | undef
   if (former && reach) return `This was recorded from ${former.name}, whose settings have changed since.`;
   if (former) return `An earlier version of Loupe recorded this from ${former.name}, and did not keep its settings.`;
   return reach
-    ? 'No server in the list has the settings that this was recorded with.'
+    ? 'No server in the list has the settings that this was recorded with. Its folder, variables and headers count too.'
     : 'An earlier version of Loupe recorded this, and did not keep which server it was.';
 }
 

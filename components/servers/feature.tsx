@@ -6,7 +6,7 @@ import { connect, connectDemo } from '@/lib/browser/connect';
 import { closeDialog, openDialog, useDialog } from '@/lib/browser/dialogs';
 import { action, type PageFeature, type PaletteEntry } from '@/lib/browser/feature';
 import { useServers } from '@/lib/browser/queries';
-import { showSubject } from '@/lib/browser/route';
+import { returnToServer } from '@/lib/browser/route';
 import { useScope } from '@/lib/browser/scope';
 import { attempt } from '@/lib/browser/toasts';
 import { ConsentDialog, RemoveDialog } from './ConfirmDialogs';
@@ -62,7 +62,7 @@ function usePalette(): PaletteEntry[] {
   const servers = useServers().data?.servers ?? [];
   const { server } = useScope();
   return [
-    ...servers.map(({ id, name }) => ({ group: 'server', label: name, run: () => showSubject({ server: id }) })),
+    ...servers.map(({ id, name }) => ({ group: 'server', label: name, run: () => returnToServer(id) })),
     ...action('Add a server', () => openDialog({ kind: 'add' })),
     ...action('Connect to the demo server', () => attempt(connectDemo())),
     ...(server ? actionsOn(server) : []),

@@ -10,6 +10,7 @@ import { useFilled } from '@/components/ui/Pane';
 import { Split } from '@/components/ui/Split';
 import { TypeAhead } from '@/components/ui/TypeAhead';
 import { useIsNarrow } from '@/components/ui/useIsNarrow';
+import type { ServerView } from '@/lib/api/server';
 import { ApiError } from '@/lib/browser/api';
 import { useCode } from '@/lib/browser/code';
 import { closeDialog, useDialog } from '@/lib/browser/dialogs';
@@ -54,10 +55,14 @@ export function Shell(): ReactNode {
   const subject = useRoute(screenKey ?? 'recording');
   const Screen = SCREENS.find(({ routeKey }) => routeKey === screenKey)?.Screen;
   const info = useRecordingInfo(past);
-  const servers = data?.servers ?? [];
+  // Without its proxy no server is connected, and no call is running.
+  const servers = useMemo(
+    () => (data?.servers ?? []).map((each): ServerView => (reachable ? each : { ...each, status: 'disconnected' })),
+    [data, reachable],
+  );
   const byId = (id: string | undefined): Scope['server'] => servers.find((each) => each.id === id);
   const server = past ? undefined : (byId(wanted) ?? byId(data?.opening) ?? servers[0]);
-  const live = server !== undefined || (info?.live ?? false);
+  const live = reachable && (server !== undefined || (info?.live ?? false));
   const isTap = info?.source === 'tap';
   const scope = useMemo(
     (): Scope => ({ server, recording: past ?? server?.recording, live, isTap }),

@@ -86,6 +86,7 @@ export function SuiteHeader({
       </Button>
       <Button
         data-form-run={running ? undefined : true}
+        data-why-not={run.target ? 'The suite has mistakes.' : 'The suite has no server to run against.'}
         data-testid="run-suite"
         look={running ? 'plain' : 'primary'}
         icon={running ? Square : Play}

@@ -16,7 +16,11 @@ export function DraftNotice({ storedAs, className = 'm-2' }: { storedAs: string;
       )}
       {(others.length > 0 || displaced !== undefined) && (
         <Notice tone="warn" className={className}>
-          <p>This was also edited in another tab. Both versions are kept until you choose.</p>
+          <p>
+            {others.length > 0
+              ? 'This was also edited in another tab. Both versions are kept until you choose.'
+              : 'An edit in another tab replaced what you typed here. This tab still has your version.'}
+          </p>
           <p className="flex flex-wrap gap-2">
             <Button onClick={() => drafts.swap(storedAs)}>Show the other version</Button>
             <Button onClick={() => drafts.dropOthers(storedAs)}>Keep this one</Button>

@@ -24,7 +24,7 @@ test('what is typed outlives another tab, a failed save, a Restore and a reload'
   await one.button('Show the other version').click();
   await expect(one.field('/text')).toHaveValue('from two');
   await one.button('Keep this one').click();
-  await expect(page.getByText('also edited in another tab')).toBeHidden();
+  await expect(page.getByText('in another tab')).toBeHidden();
 
   await page.getByText(/^Runs \(1\)/).click();
   await page.getByRole('button', { name: /^Restore/ }).click();

@@ -92,10 +92,25 @@ const NO_SUBJECT: Route = {
 export const showTab = (tab: string, item?: string): void =>
   navigate({ ...NO_SELECTION, suite: undefined, chat: undefined, diff: undefined, tab, item });
 
-export const showSubject = (
-  subject: Pick<Route, 'server' | 'recording' | 'suite' | 'chat' | 'diff' | 'tab' | 'item'>,
+const shownServer = (): string | undefined =>
+  (['recording', 'suite', 'chat', 'diff'] as const).some(routeValue) ? undefined : routeValue('server');
+
+/** Where the user was in each server when they left it. */
+const places = new Map<string, Pick<Route, 'tab' | 'item' | 'nth'>>();
+
+export function showSubject(
+  subject: Pick<Route, 'server' | 'recording' | 'suite' | 'chat' | 'diff' | 'tab' | 'item' | 'nth'>,
   options?: { replace: boolean },
-): void => navigate({ ...NO_SELECTION, ...NO_SUBJECT, ...subject }, options);
+): void {
+  const server = shownServer();
+  if (server) places.set(server, { tab: routeValue('tab'), item: routeValue('item'), nth: routeValue('nth') });
+  navigate({ ...NO_SELECTION, ...NO_SUBJECT, ...subject }, options);
+}
+
+/** Shows a server as the user left it. */
+export function returnToServer(server: string): void {
+  if (server !== shownServer()) showSubject({ server, ...places.get(server) });
+}
 
 /** Selects a frame in the traffic pane. */
 export const showFrame = (recording: string, seq: number): void => navigate({ row: `${recording}:${seq}` });

@@ -20,3 +20,11 @@ export function useConnected(): string | undefined {
   const { server } = useScope();
   return server?.status === 'connected' ? server.id : undefined;
 }
+
+/** A sentence on why nothing can be sent to the server in scope, if that is so. */
+export function useWhyNotConnected(): string | undefined {
+  const { server } = useScope();
+  if (!server) return 'A recording has no server.';
+  if (server.status === 'connected') return undefined;
+  return server.status === 'connecting' ? 'The server was still starting.' : 'The server is not connected.';
+}

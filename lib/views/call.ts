@@ -1,4 +1,5 @@
 import { compact } from '@/lib/base/json/write';
+import { hashOfGiven } from '@/lib/protocol/given';
 import { describeError } from '@/lib/protocol/outcome';
 import { isUpdateOf, RESOURCE_UPDATED } from '@/lib/protocol/resource-update';
 import { estimateResult, estimateTextTokens, type ResultCost } from '@/lib/protocol/token-estimate';
@@ -27,6 +28,10 @@ export interface Run {
 export interface CallView
   extends Run,
     Pick<Call, 'method' | 'exchanges' | 'problem' | 'progress' | 'task' | 'judgement'> {
+  /** The `hashOfGiven` of its request, unless a secret in that is masked. */
+  given?: number;
+  /** Loupe has begun another connection since, as at a restart. */
+  isFromBefore: boolean;
   size?: number;
   cost?: ResultCost;
   /** The URI of the view that its tool shows results in. */
@@ -131,6 +136,8 @@ export function callView(source: Source, call: Call): CallView {
   const { method, exchanges, problem, progress, task, judgement, late } = call;
   const view: CallView = {
     ...runOf(source, call),
+    given: source.frame(call.seq).masked ? undefined : hashOfGiven(nodeAt(source, { seq: call.seq })?.get('params')),
+    isFromBefore: !timeline.tapped && call.seq < (timeline.negotiation.steps[0] ?? 0),
     method,
     exchanges,
     problem,

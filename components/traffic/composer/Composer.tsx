@@ -64,7 +64,8 @@ function Editor({ server, draft }: { server: ServerView; draft: Composition }): 
   }
 
   async function send(): Promise<void> {
-    if (!connected || sending || !server.recording) return;
+    if (sending) return;
+    if (!connected || !server.recording) throw new Error('Nothing was sent. The server is not connected.');
     const headers = isHttp ? readHeaders(draft.headers) : {};
     const base64 = toBase64(bytesOf(draft));
     setSending(true);

@@ -59,7 +59,10 @@ export function coreViews(db: Database, openRecordings: OpenRecordings, ruleRunn
       const isOwn = (subject: string): boolean =>
         input.subject.includes(subject) || Boolean(input.template && matchTemplate(input.template, subject));
       const runs = runsOf(open(input), input.method, isOwn);
-      return { runs, call: callAt(open(input), input.selected ?? runs[0]?.seq) };
+      // The frame that a link names may be of another item, in the recording that began with a restart of Loupe.
+      const selected = open(input).timeline.callOf(input.selected);
+      const isOfItem = selected?.method === input.method && isOwn(selected.subject ?? '');
+      return { runs, call: callAt(open(input), isOfItem ? input.selected : runs[0]?.seq) };
     },
     async call(input) {
       const call = callAt(await openRecordings.upTo(input.recording, input.seq), input.seq);

@@ -1,8 +1,8 @@
 import { objectText } from '@/lib/base/json/write';
-import { type Exercise, metaFrom } from '@/lib/catalog/exercise';
 import { rootSlot } from '@/lib/form/control';
 import { argumentsOf, type Draft } from '@/lib/form/draft';
 import { openedOf } from '@/lib/form/initial';
+import { type Exercise, metaFrom } from './exercise';
 
 /** The arguments that an item's form would send. Undefined while they are not valid JSON. */
 export const formArguments = ({ schema }: Exercise, draft: Draft | undefined): string | undefined =>
