@@ -35,6 +35,8 @@ export function formOn(page: Page, log: string) {
     sendAnyway: () => sent(() => button('Send anyway').click()),
     pick: (name: string, label: string) => page.getByLabel(`Option for ${name}`).selectOption({ label }),
     async open(tool: string) {
+      // The list draws only the rows near those in sight.
+      await page.getByLabel('Search tools').fill(tool);
       await page.locator(`[data-testid=tool][data-name="${tool}"]`).click();
       await view('Form');
       await choose(page, 'More for the form', 'Reset the form');
