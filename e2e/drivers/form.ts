@@ -19,6 +19,7 @@ export function formOn(page: Page, log: string) {
     expected++;
     await expect.poll(() => calls().length, { intervals: [20] }).toBe(expected);
     await expect(page.getByTestId('result')).toHaveAttribute('data-status', 'ok');
+    await expect(page.getByTestId('outdated')).toBeHidden();
     const line = calls()[expected - 1];
     return /"arguments":(.*?)(,"_meta":\{.*\})?\}(,"id":[^,]*)?\}$/.exec(line)?.[1] ?? line;
   }

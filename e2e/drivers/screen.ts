@@ -42,6 +42,7 @@ export function screenOf(page: Page) {
       await screen.start(name, fields);
       await expect(runs).not.toHaveText(before ?? '');
       await screen.ends(status);
+      await expect(result.getByText('Sent with other arguments')).toBeHidden();
       // The traffic is drawn after the result.
       await expect(traffic).not.toHaveAttribute('data-count', frames ?? '');
     },
