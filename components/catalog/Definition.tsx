@@ -1,7 +1,9 @@
+import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useMemo } from 'react';
 import { type Mode, Viewer } from '@/components/viewer/Viewer';
-import { type JsonNode, parseJson } from '@/lib/base/json/node';
-import { useView } from '@/lib/browser/queries';
+import { type JsonNode, readJson } from '@/lib/base/json/node';
+import { decode } from '@/lib/base/json/utf8';
+import { fetchJson } from '@/lib/browser/api';
 import { useScope } from '@/lib/browser/scope';
 import type { Place } from '@/lib/recording/call';
 
@@ -12,9 +14,14 @@ export function useDefinition(
   recording: string,
   place: Place | undefined,
 ): { definition?: JsonNode; error: Error | null } {
-  const { data, error } = useView('value', place && { body: { recording, ...place }, as: 'json' }, { keep: true });
-  const text = data?.text;
-  return { definition: useMemo(() => (text === undefined ? undefined : parseJson(text)), [text]), error };
+  const { data, error } = useQuery({
+    queryKey: ['definition', recording, place],
+    queryFn: place ? () => fetchJson({ recording, ...place }) : skipToken,
+    placeholderData: place ? keepPreviousData : undefined,
+  });
+  // By its text, so that a definition which is listed again unchanged stays the same object.
+  const text = useMemo(() => data && decode(data), [data]);
+  return { definition: useMemo(() => data && readJson(data), [text]), error };
 }
 
 /** An item as the server listed it: a tool's two schemas, and the whole of it. */

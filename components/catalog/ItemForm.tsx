@@ -62,6 +62,7 @@ export function ItemForm({ entry, definition, exercise, summary, storedAs, draft
     ).values;
   const form = useSchemaForm({
     schema: exercise.schema,
+    parsedSchema: exercise.parsedSchema,
     draft: draft.arguments,
     onDraftChange: (next) => setDraft(storedAs, { meta: draft.meta, arguments: next }),
     history: {

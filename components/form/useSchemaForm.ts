@@ -1,4 +1,5 @@
 import { type RefObject, useEffect, useMemo, useRef, useState } from 'react';
+import type { JsonNode } from '@/lib/base/json/node';
 import { rootSlot } from '@/lib/form/control';
 import { argumentsOf, type Draft, draftOf, dropsTyped } from '@/lib/form/draft';
 import { openedOf } from '@/lib/form/initial';
@@ -12,6 +13,8 @@ export type Suggest = (pointer: string, typed: string, argumentsText: string | u
 export interface SchemaFormOptions {
   /** The schema as JSON text. It may be invalid. */
   schema: string | undefined;
+  /** The same, if it has been parsed already. */
+  parsedSchema?: JsonNode;
   draft: Draft | undefined;
   onDraftChange(draft: Draft | undefined): void;
   /** For a caller that keeps what an example or a reset replaces, and so has its own undo. */
@@ -62,7 +65,7 @@ const violationsOf = ({ verdict, failure }: Reply): Violation[] =>
 
 export function useSchemaForm(options: SchemaFormOptions): SchemaForm {
   const { schema, onDraftChange, prefill = false, suggest } = options;
-  const slot = useMemo(() => rootSlot(schema), [schema]);
+  const slot = useMemo(() => rootSlot(options.parsedSchema ?? schema), [schema]);
   const untouched = useMemo((): Draft => ({ root: openedOf(slot, undefined, prefill) }), [slot, prefill]);
   const draft = options.draft ?? untouched;
   const { text, faults } = useMemo(() => argumentsOf(draft), [draft]);

@@ -59,7 +59,7 @@ describe('the port', () => {
   test('needs the token on every route, and takes it from no cookie or query', async () => {
     // The token is checked before a route is looked up, so one that does not exist is refused like the rest.
     const actions = ['servers', 'servers/connect', 'calls/start', 'suites/run', 'taps/start', 'no/such-route'];
-    const posts = [...actions, 'views', ...Object.keys(viewInputs).map((name) => `views/${name}`)];
+    const posts = [...actions, 'json', 'views', ...Object.keys(viewInputs).map((name) => `views/${name}`)];
     const routes = [
       ...[...posts, 'recordings/import'].map((name) => ['POST', name]),
       ...['servers', 'recordings', 'recordings/x/export', 'tickets/x'].map((name) => ['GET', name]),

@@ -1,6 +1,7 @@
 import type { ActionInput, ActionName, ActionOutput } from '@/lib/api/actions';
 import type { SocketAnswer } from '@/lib/api/socket';
 import type { BatchedAnswer, BatchedViews, ViewInput, ViewName, ViewOutputs } from '@/lib/api/views';
+import type { BodyRef } from '@/lib/recording/call';
 import { joinParts } from '@/lib/views/catalog-parts';
 import { holdPressed } from './click-guard';
 import { askOnSocket } from './socket-asks';
@@ -33,15 +34,21 @@ export class ApiError extends Error {
 
 const unreachable = (): ApiError => new ApiError('The Loupe proxy cannot be reached.', 0);
 
-export async function post<Output>(path: string, body: BodyInit, init?: RequestInit): Promise<Output> {
+async function responseTo(path: string, body: BodyInit, init?: RequestInit): Promise<Response> {
   const headers = { Authorization: `Bearer ${token()}` };
   const response = await fetch(`/api/${path}`, { method: 'POST', headers, body, ...init }).catch(() => {
     throw unreachable();
   });
-  const value = await response.json();
-  if (!response.ok) throw new ApiError(value.error, response.status);
-  return value;
+  if (!response.ok) throw new ApiError((await response.json()).error, response.status);
+  return response;
 }
+
+export const post = async <Output>(path: string, body: BodyInit, init?: RequestInit): Promise<Output> =>
+  (await responseTo(path, body, init)).json();
+
+/** The exact bytes of a JSON value in a recording. */
+export const fetchJson = async (body: BodyRef): Promise<Uint8Array> =>
+  new Uint8Array(await (await responseTo('json', JSON.stringify(body))).arrayBuffer());
 
 /** Actions that go on the news socket when they can, since an HTTP request costs more than a quick call does. */
 const ON_SOCKET = new Set<ActionName>(['calls/start', 'calls/resend']);

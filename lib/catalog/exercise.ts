@@ -14,6 +14,8 @@ export interface Exercise {
   takesArguments: boolean;
   /** JSON text of the form's schema. */
   schema: string | undefined;
+  /** The same, if it has been parsed already. */
+  parsedSchema?: JsonNode;
   /** What its runs are found by: the name or URI in its calls, or the template that their URIs fit. */
   subject: string[];
   template?: string;
@@ -82,8 +84,10 @@ export function exerciseOf(kind: ListKind, key: string, definition: JsonNode | u
     ['arguments', compact(parseJson(text))],
   ];
   switch (kind) {
-    case 'tools':
-      return { ...base, verb: 'Run', schema: definition?.get('inputSchema')?.text, params: named };
+    case 'tools': {
+      const parsedSchema = definition?.get('inputSchema');
+      return { ...base, verb: 'Run', schema: parsedSchema?.text, parsedSchema, params: named };
+    }
     case 'prompts':
       return {
         ...base,

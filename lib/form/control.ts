@@ -1,4 +1,4 @@
-import { parseJson } from '@/lib/base/json/node';
+import { type JsonNode, parseJson } from '@/lib/base/json/node';
 import { compact } from '@/lib/base/json/write';
 import { type Entry, isNull, isSet, tryJson, UNSET } from './draft';
 import { choiceOfItems, optionsOf, selectedIn } from './options';
@@ -15,9 +15,9 @@ const MAX_DEPTH = 24;
 const MAX_CHECKBOXES = 30;
 const LIMITS = { minimum: '≥', exclusiveMinimum: '>', maximum: '≤', exclusiveMaximum: '<', multipleOf: 'step' };
 
-/** The slot for a tool's arguments. A missing or unparsable schema allows any object. */
-export function rootSlot(schemaText: string | undefined): Slot {
-  const schema = tryJson(schemaText ?? '{}');
+/** The slot for a tool's arguments, from a schema or its text. A missing or unparsable schema allows any object. */
+export function rootSlot(given: JsonNode | string | undefined): Slot {
+  const schema = typeof given === 'object' ? given.alone : tryJson(given ?? '{}');
   const object = parseJson('{"type":"object"}');
   return { schemas: schema instanceof Error ? [object] : [schema, object], required: true };
 }

@@ -228,6 +228,11 @@ export class JsonNode {
     return this.held ?? undefined;
   }
 
+  /** The same value as the root of a document of its own, without scanning it again. */
+  get alone(): JsonNode {
+    return new JsonNode(this.source, this.start, this.end);
+  }
+
   at(path: JsonPath): JsonNode | undefined {
     let node: JsonNode | undefined = this;
     for (const step of path) node = step === INTO_TEXT ? node?.inner : node?.children[step];

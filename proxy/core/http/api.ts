@@ -9,7 +9,7 @@ import * as z from 'zod';
 import { type ExportChoice, exportChoice } from '@/lib/api/export';
 import type { Router } from '@/lib/api/router';
 import type { SocketAnswer, SocketAsk } from '@/lib/api/socket';
-import { batchedViews } from '@/lib/api/views';
+import { batchedViews, bodyRef } from '@/lib/api/views';
 import { explainInvalid } from '@/lib/base/invalid';
 import { MAX_MESSAGE_BYTES } from '@/lib/base/limits';
 import { messageOf } from '@/lib/base/problem';
@@ -98,6 +98,11 @@ export function apiOf(services: Services, actions: Router<Services>, token: stri
     }
   });
 
+  // As the `value` view, but not wrapped in a string, which takes a long schema longer than parsing it does.
+  api.post('/json', async (context) => {
+    const bytes = await reader.call('json', bodyRef.parse(await bodyOf(context)));
+    return context.body(bytes as Uint8Array<ArrayBuffer>, 200, JSON_TYPE);
+  });
   api.post('/views', async (context) => {
     const answers = batchedViews.parse(await bodyOf(context)).map(async ({ name, input }) => {
       try {

@@ -18,7 +18,7 @@ import { type ExportRequest, exportRecordings, summariseExport } from './export'
 import { OpenRecordings, type RecordingNews } from './open-recordings';
 import { RecordingRedactor } from './recording-redactor';
 import { RuleRunner } from './rule-runner';
-import { bytesAt, coreViews } from './views';
+import { bytesAt, bytesForPage, coreViews } from './views';
 import { warmUp } from './warm-up';
 
 export type ReaderThread = Thread<Reader, RecordingNews>;
@@ -91,6 +91,11 @@ export class Reader {
     const source = this.recordings.open(body.recording);
     const text = as === 'json' || !body.path ? undefined : textOf(source, body);
     const bytes = text === undefined ? bytesAt(source, body) : Buffer.from(text, as === 'base64' ? 'base64' : 'utf8');
+    return join([bytes], bytes.length);
+  }
+
+  json(body: BodyRef): Uint8Array {
+    const bytes = bytesForPage(this.recordings.open(body.recording), body);
     return join([bytes], bytes.length);
   }
 

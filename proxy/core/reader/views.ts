@@ -33,6 +33,13 @@ const MAX_VALUE_BYTES = 20_000_000;
 export const bytesAt = (source: Source, body: BodyRef): Uint8Array =>
   (body.path ? requireNode(source, body) : source.frame(body.seq)).bytes;
 
+/** The bytes of a value that the page is to hold whole. */
+export function bytesForPage(source: Source, body: BodyRef): Uint8Array {
+  const bytes = bytesAt(source, body);
+  if (bytes.length <= MAX_VALUE_BYTES) return bytes;
+  throw new Error(`This value is ${formatSize(bytes.length)}, more than the page holds (20 MB). Download it instead.`);
+}
+
 function callAt(source: Source, seq: number | undefined): CallView | undefined {
   const call = source.timeline.callOf(seq);
   return call && callView(source, call);
@@ -71,11 +78,7 @@ export function coreViews(db: Database, openRecordings: OpenRecordings, ruleRunn
     },
     contents: (body) => contentsOf(nodeOf(body), (node) => ({ ...body, path: node.path })),
     value({ body, as }) {
-      const bytes = bytesOf(body);
-      if (bytes.length > MAX_VALUE_BYTES)
-        throw new Error(
-          `This value is ${formatSize(bytes.length)}, more than the page holds (20 MB). Download it instead.`,
-        );
+      const bytes = bytesForPage(open(body), body);
       return {
         text:
           as === 'json' ? decode(bytes) : as === 'text' ? textOf(open(body), body) : bufferOf(bytes).toString('base64'),
