@@ -132,7 +132,12 @@ describe.runIf(process.platform === 'linux')("the author's save reruns", () => {
     const project = await watched({ 'server.mjs': source('0', '', onStart) }, 'server.mjs');
     await project.callAndRerun();
     for (const [index, [how, save]] of Object.entries(SAVES).entries()) {
-      save(join(project.cwd, 'server.mjs'), source(how, '', onStart));
+      // On a busy machine the readings may be too far apart to rule the server out. The rerun is then only offered.
+      for (let attempt = 1; attempt <= 3 && (await project.calls()).length === index + 1; attempt++) {
+        save(join(project.cwd, 'server.mjs'), source(`${how} ${attempt}`, '', onStart));
+        await project.runs(`${how} ${attempt}`);
+        await until(async () => (await project.server.state()).heldRerun || (await project.calls()).length > index + 1);
+      }
       await eventually(project.calls).toEqual(Array(index + 2).fill('tools/call ok'));
     }
   });
