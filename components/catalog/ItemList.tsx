@@ -7,7 +7,7 @@ import { Button } from '@/components/ui/Button';
 import { Loading } from '@/components/ui/Loading';
 import { FillButton } from '@/components/ui/Pane';
 import { Revealed } from '@/components/ui/Revealed';
-import { KEY_STEPS, type VirtualHandle, VirtualRows } from '@/components/ui/VirtualRows';
+import { KEY_STEPS, STEPS_WITH_ENDS, type VirtualHandle, VirtualRows } from '@/components/ui/VirtualRows';
 import { act } from '@/lib/browser/api';
 import { navigate } from '@/lib/browser/route';
 import { useConnected, useScope } from '@/lib/browser/scope';
@@ -57,10 +57,8 @@ export function ItemList({ tab, entries, selected, catalogs, advertised }: ItemL
       attempt(act('servers/list', { server: connected ?? '', kind }));
   }
   function onKeyDown(event: KeyboardEvent): void {
-    // In the search box, these two move the caret.
-    const ends: Record<string, number> =
-      event.target instanceof HTMLInputElement ? {} : { Home: -shown.length, End: shown.length };
-    const step = KEY_STEPS[event.key] ?? ends[event.key];
+    // In the search box, Home and End move the caret.
+    const step = (event.target instanceof HTMLInputElement ? KEY_STEPS : STEPS_WITH_ENDS)[event.key];
     const next = shown[Math.max(0, Math.min(shown.length - 1, current + (step ?? 0)))];
     if (!step && event.key !== 'Enter') return;
     event.preventDefault();

@@ -2,7 +2,7 @@ import { ChevronDown } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { placeBeside } from '@/components/ui/placeBeside';
 import { Revealed, spellHidden } from '@/components/ui/Revealed';
-import { KEY_STEPS, type VirtualHandle, VirtualRows } from '@/components/ui/VirtualRows';
+import { KEY_STEPS, STEPS_WITH_ENDS, type VirtualHandle, VirtualRows } from '@/components/ui/VirtualRows';
 import { formatCount, plural } from '@/lib/base/format';
 import { allOf, searchOptions } from '@/lib/form/options';
 import { type ListSelectProps, VERBATIM } from './controlProps';
@@ -62,8 +62,7 @@ function OptionList({ id, name, anchor, typed, options, none, selected, onPick, 
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.nativeEvent.isComposing) return;
-    const ends: Record<string, number> = search === '' ? { Home: -found.length, End: found.length } : {};
-    const step = KEY_STEPS[event.key] ?? ends[event.key];
+    const step = (search === '' ? STEPS_WITH_ENDS : KEY_STEPS)[event.key];
     if (step) setActive(Math.max(0, Math.min(found.length - 1, active + step)));
     else if (event.key === 'Enter') pick(found[active]);
     else if (event.key === 'Escape') pick(selected);

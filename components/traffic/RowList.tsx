@@ -1,5 +1,5 @@
 import type { KeyboardEvent, MouseEvent, ReactNode } from 'react';
-import { KEY_STEPS, VirtualRows } from '@/components/ui/VirtualRows';
+import { STEPS_WITH_ENDS, VirtualRows } from '@/components/ui/VirtualRows';
 import { navigate } from '@/lib/browser/route';
 import { saveRange } from '@/lib/browser/save-to-suite';
 import { attempt } from '@/lib/browser/toasts';
@@ -7,8 +7,6 @@ import { readRowKey, rowKey } from '@/lib/traffic/row-key';
 import type { TrafficView } from '@/lib/views/traffic';
 import type { Window } from '@/lib/views/tree';
 import type { TrafficList } from './useTrafficList';
-
-const STEPS: Record<string, number> = { ...KEY_STEPS, Home: Number.NEGATIVE_INFINITY, End: Number.POSITIVE_INFINITY };
 
 export const rowId = (key: string): string => `traffic-${key}`;
 
@@ -50,7 +48,7 @@ export function RowList({ label, list, view, folds, header, onVisible, children 
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const step = STEPS[event.key];
+    const step = STEPS_WITH_ENDS[event.key];
     if (event.target !== event.currentTarget || event.altKey || event.metaKey || event.ctrlKey) return;
     if (step) attempt(list.move(step));
     else if (event.key === 'ArrowLeft' || event.key === 'ArrowRight') fold(event.key === 'ArrowRight');

@@ -17,6 +17,13 @@ const MAX_HEIGHT = 8_000_000;
 /** How many rows each key moves a list's selection by. */
 export const KEY_STEPS: Record<string, number> = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10 };
 
+/** The same with Home and End. */
+export const STEPS_WITH_ENDS: Record<string, number> = {
+  ...KEY_STEPS,
+  Home: Number.NEGATIVE_INFINITY,
+  End: Number.POSITIVE_INFINITY,
+};
+
 export interface VirtualHandle {
   /** Scrolls a row into view: by the least distance, or to the middle of the list. */
   reveal(index: number, where?: 'nearest' | 'middle'): void;
