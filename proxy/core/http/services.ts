@@ -1,7 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { ViewInput, ViewName, ViewOutputs } from '@/lib/api/views';
 import type { ReaderThread } from '@/proxy/core/reader/reader';
-import { warmUp } from '@/proxy/core/reader/warm-up';
 import { Registry } from '@/proxy/core/servers/registry';
 import { Store } from '@/proxy/core/store/store';
 import { Thread } from '@/proxy/core/threads/thread';
@@ -51,7 +50,7 @@ export function warmUpWhenIdle({ news, registry, reader }: Services): void {
   function warmUpIfIdle(): void {
     if (registry.list().some(({ status }) => status !== 'disconnected')) return;
     reader.call('warmUp', 'listing').catch(() => {});
-    warmUp('scanning');
+    void import('@/proxy/core/reader/warm-up').then(({ warmUp }) => warmUp('scanning'));
   }
   news.onPages.add(function onFirst() {
     news.onPages.delete(onFirst);
